@@ -1,0 +1,1 @@
+"""The algorithms: no sockets, no wall clock, no threads."""

@@ -1,0 +1,1 @@
+"""The records, and the RocksDB store that holds them."""

@@ -1,0 +1,1 @@
+"""Input and output other than the store: files, the run loop, WordNet."""

@@ -1,0 +1,1 @@
+"""Groups news into stories and lasting topics."""
