@@ -1,0 +1,131 @@
+"""The analysis of an article, which depends on its own text alone."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from operators.analysis.boilerplate import amends
+from operators.analysis.coreference import KINDS, resolve
+from operators.analysis.embedding import Embedder
+from operators.analysis.genre import is_digest, is_formulaic
+from operators.analysis.mentions import gather
+from operators.analysis.profile import profiles
+from operators.analysis.reader import Reader, in_batches
+from operators.analysis.records import PARAGRAPH, Array, Batch
+from operators.analysis.tagger import Tagger
+from operators.analysis.views import build_views
+from operators.analysis.vocabulary import LEXICON_FILE, PRIOR_FILE, Table
+from state.articles import STEMS, Analysis, Article
+
+_TERMS_SHOWN = 20
+
+
+class Analyser:
+    """Holds the models and a bounded cache of words. Use one for each thread.
+
+    >>> analysis = Analyser().analyse(Article(body="Texaco Inc <TX> said it would appeal. Texaco lost the case."))
+    >>> analysis.names[0].forms
+    ('texaco', 'tx')
+    """
+
+    def __init__(self) -> None:
+        self._reader = Reader(Table.load(LEXICON_FILE), Table.load(PRIOR_FILE))
+        self._tagger = Tagger.load()
+        self._embedder = Embedder()
+
+    def analyse(self, article: Article) -> Analysis:
+        return self.analyse_all([article])[0]
+
+    def analyse_all(self, articles: Sequence[Article]) -> list[Analysis]:
+        """The same as analysing each in turn, but faster."""
+        analyses = []
+        for some in in_batches(articles):
+            batch = self._reader.read(some)
+            analyses += self._assemble(some, batch, self._tagger.tag(batch))
+        return analyses
+
+    def explain(self, article: Article) -> dict[str, object]:
+        """What was found and where, fit for JSON. Offsets count characters of the body, or the title for its names."""
+        batch = self._reader.read([article])
+        mentions = self._tagger.tag(batch)
+        analysis = self._assemble([article], batch, mentions)[0]
+        shift, starts, ends = len(article.title), batch.tokens["start"].tolist(), batch.tokens["end"].tolist()
+        names: list[dict[str, object]] = []
+        title_names: list[dict[str, object]] = []
+        for first, last, kind in mentions.tolist():
+            if kind in KINDS:
+                start, end = starts[first], ends[last - 1]
+                found, origin = (title_names, 0) if start < shift else (names, shift)
+                text = batch.text[start:end]
+                found.append({"text": text, "kind": KINDS[kind], "start": start - origin, "end": end - origin})
+        body = batch.tokens[batch.bounds[1] :]
+        return {
+            "names": names,
+            "title_names": title_names,
+            "sentences": _stretches(body, body["opens"] > 0, shift),
+            "paragraphs": _stretches(body, body["gap"] == PARAGRAPH, shift),
+            "boilerplate": [[start - shift, end - shift] for start, end in batch.boilerplate if start >= shift],
+            "entities": [msgspec.structs.asdict(name) for name in analysis.names],
+            "keywords": [word for _, word in analysis.keywords],
+            "terms": self._top_stems(batch, analysis),
+            "fingerprint": f"{analysis.fingerprint:016x}",
+        }
+
+    def _assemble(self, articles: Sequence[Article], batch: Batch, mentions: Array) -> list[Analysis]:
+        vocabulary = self._reader.vocabulary
+        stems, spellings = vocabulary.stems, vocabulary.spellings
+        views = build_views(batch)
+        terms, frequencies, rarities = views.terms.tobytes(), views.frequencies.tobytes(), views.rarities.tobytes()
+        analyses, start = [], 0
+        for article, ends, keywords, embedding, found, profile in zip(
+            articles,
+            views.ends.tolist(),
+            views.keywords.tolist(),
+            self._embedder.embed(batch, vocabulary),
+            gather(batch, mentions, spellings),
+            profiles(batch),
+            strict=True,
+        ):
+            own = slice(4 * start, 4 * ends[-1])
+            analyses.append(
+                Analysis(
+                    terms=terms[own],
+                    frequencies=frequencies[own],
+                    rarities=rarities[own],
+                    view_ends=tuple([end - start for end in ends]),
+                    embedding=embedding.tobytes(),
+                    names=resolve(found),
+                    keywords=tuple([(stems[word], spellings[word]) for word in keywords if word]),
+                    title_words=profile.title_words,
+                    body_words=profile.body_words,
+                    fingerprint=profile.fingerprint,
+                    headline=profile.headline,
+                    template=profile.template,
+                    formulaic=is_formulaic(article.body, profile),
+                    digest=is_digest(article.title, profile),
+                    amends=amends(article.title),
+                )
+            )
+            start = ends[-1]
+        return analyses
+
+    def _top_stems(self, batch: Batch, analysis: Analysis) -> list[str]:
+        size, rows = analysis.view_ends[STEMS], batch.tokens["word"]
+        stems = self._reader.vocabulary.stems
+        by_id = {term: stems[row] for term, row in zip(batch.words["stem"][rows].tolist(), rows.tolist(), strict=True)}
+        weights = np.frombuffer(analysis.frequencies, np.float32, size) * np.frombuffer(
+            analysis.rarities, np.float32, size
+        )
+        best = np.frombuffer(analysis.terms, np.uint32, size)[np.argsort(-weights, kind="stable")[:_TERMS_SHOWN]]
+        return [by_id[term] for term in best.tolist()]
+
+
+def _stretches(tokens: Array, opens: Array, shift: int) -> list[list[int]]:
+    """The offsets of the runs of tokens that start where `opens` is true."""
+    if not len(tokens):
+        return []
+    firsts = np.union1d([0], np.flatnonzero(opens))
+    lasts = np.append(firsts[1:], len(tokens)) - 1
+    stretches: list[list[int]] = (np.stack([tokens["start"][firsts], tokens["end"][lasts]], axis=1) - shift).tolist()
+    return stretches

@@ -1,0 +1,145 @@
+"""The parts of a title or body that say who sent it and how, and nothing of what happened.
+
+Every pattern is tried on a bounded stretch: the two ends of a text, or the surroundings of a cue word.
+"""
+
+import re
+from collections.abc import Iterator
+
+from operators.analysis.wordlists import MONTHS, WEEKDAYS
+
+Span = tuple[int, int]
+
+_AMENDMENT = r"(?:corrected|correction|corrects?|refiled?|rpt|repeat|updated?|wrapup|recast|(?:\d\w\w )?ld-writethru)"
+_LABEL = (
+    r"(?:analysis|exclusive|breaking(?: news)?|opinion|editorial|commentary|column|factbox|feature|insight|interview"
+    r"|preview|timeline|explainer|watch(?: live)?|video|photos?|live|listen|urgent|flash|bulletin|alert|brief|official"
+    r"|just in|developing|special report|economic spotlight|talking point|newsmaker|instant view|table|text|op-ed)"
+)
+_LABELS = re.compile(
+    rf"\s*(?:(?:[(\[](?:{_AMENDMENT}|{_LABEL})(?: \d+)?[)\]]\s*[-:]?"
+    rf"|(?:{_AMENDMENT}|{_LABEL})(?: ?\d+)?(?:\s*[:|/–—]|\s+-+|-+\s|(?-i:(?<=[A-Z\d])-|-(?=[A-Z])))"
+    r"|(?-i:(?:CORRECTED|RPT|REFILE)\b|[AB][CP]-(?:[A-Z]{2,3}-+)?(?=[A-Z])))\s*)+",
+    re.I,
+)
+_END_LABEL = re.compile(rf"[(\[](?:{_AMENDMENT}|{_LABEL})(?: \d+)?[)\]]\s*$", re.I)
+_AMENDS = re.compile(rf"\b{_AMENDMENT}(?![a-z])", re.I)
+_PUBLISHER = re.compile(r"\s(?:[-–—|]|::)\s(?!.*\s[-–—|]\s)(.{2,60})$", re.S)
+_OUTLET = re.compile(r"(?:\b(?:News|Times|Post|Journal|Tribune|Herald|Reuters|CNN|BBC)\b|\.com\b|-TV\b)")
+_NOT_LETTERS = re.compile(r"^the |^www\.|\.(?:com|org|net|co\.uk)\b|\W+")
+
+_MONTH = "(?i:" + "|".join(MONTHS.split()) + ")"
+_DAY = rf"(?:{_MONTH} ?\.? \d\d?(?: ?, \d{{4}})?|\d\d? {_MONTH}(?: \d{{4}})?)"
+_PROPER = r"[A-ZÀ-Þ][\w.'’/-]{0,24}"
+_PLACE = rf"{_PROPER}(?:(?: ?,)? {_PROPER}){{0,4}}"
+_SHOUTED_PLACE = rf"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{{2,24}}(?: [A-ZÀ-Þ.'’/-]{{2,24}}){{0,3}}(?: ?, {_PROPER}(?: {_PROPER})?)?"
+_AGENCY = r"(?:Reuters?|REUTERS?|AP|AFP|UPI|CNN\w*|Xinhua|Bloomberg|dpa|PTI|IANS|ANI|AAP|Kyodo|Yonhap|Sputnik|TASS)"
+_DASH = r"(?:\s*(?:[–—―]|--+)|\s+-|-\s)"
+_PERSON = rf"{_PROPER}(?: (?:{_PROPER}|de|van|von|al)){{1,3}}"
+_BYLINE = rf"(?:By|BY|(?:Written|Posted) by):? {_PERSON}(?:(?: ?,| and| AND| ?, and) {_PERSON}){{0,3}}"
+_DATELINE = (
+    rf"(?:{_PLACE}(?: ?, {_DAY})? ?)?\( ?{_AGENCY} ?\)(?:{_DASH}| ?:|(?=\s*[A-Z\"“]))"
+    rf"|(?:{_SHOUTED_PLACE}|{_PLACE} ?, {_DAY})(?: ?, {_DAY})? ?\( ?[A-Z][\w /.-]{{1,30}}\)(?:{_DASH}| ?:)"
+    rf"|{_PLACE} ?, {_DAY}{_DASH}"
+    rf"|{_SHOUTED_PLACE}(?:{_DASH}| ?:)(?=\s*[\"“]? ?(?:[A-Z][a-z]|[A-Z][A-Z.]* [a-z]|A [\dA-Z]\w?[a-z-]|\d+ [a-z]))"
+)
+_STAMP = (
+    rf"(?:(?:Published|Posted|Updated|Last updated)(?: on)? ?:? )?(?:(?i:{'|'.join(WEEKDAYS.split())}) ?,? )?"
+    rf"{_DAY}[-\d :,.|()+/]{{0,24}}(?:(?:[AaPp]\.?[Mm]\.?|[A-Z]{{1,2}}T)[-\d :,|()+]{{0,12}}){{0,2}}(?=\n)"
+)
+_OPENING = re.compile(
+    rf"\s*(?:{_BYLINE}(?:(?: ?[,|] {_PLACE})?[ \t\r]*\n(?!\s*[a-z])| (?=(?:{_DATELINE})))|{_DATELINE}|{_STAMP}"
+    r"|Story highlights|ANALYSIS/OPINION:|(?:UPDATED?|Updated?|CORRECTION) ?:)"
+)
+_SIGN_OFFS = frozenset(
+    {"reuter", "reuters", "ends", "end", "endit", "ap", "afp", "interrupted", "more", "nnnn", "-30-"}
+)
+
+_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S{0,2000}[^\s.,;)\"”]|\b[\w.+-]{1,64}@[\w-]+\.[\w.]*\w")
+_CREDITS = (
+    r"(?:(?:Additional )?[Rr]eporting(?: and writing)?|Editing|Writing|Edited) [Bb]y\s+[A-Z]"
+    r"|(?:File )?(?:Photo(?:graph)?s?|Images?|PHOTO)(?: [Cc]redit)?(?: ?:| by | courtesy )"
+)
+_AGENCY_CREDIT = r"Getty Images|AP Photo|REUTERS ?/|/ ?(?:Reuters|REUTERS|Getty)"
+_IN_BRACKETS = re.compile(rf"[(\[] ?(?:(?:{_CREDITS})|[^()\[\]]{{0,80}}?(?:{_AGENCY_CREDIT}))[^()\[\]]{{0,300}}[)\]]")
+_TO_LINE_END = re.compile(
+    rf"(?:(?:^|(?<=[.!?\"”] ))[ \t]*(?:{_CREDITS}|(?:Copyright ?)?(?:©|\([Cc]\)) ?\w|Copyright \d{{4}}|Click here|CLICK HERE"
+    r"|All [Rr]ights [Rr]eserved|(?:Sign up|Subscribe) (?:for|to|now|here)\b)"
+    r"|\bsubmitted by\s+/?u/|\bsubmitted by\s+\S+\s+(?:to \S+\s+)?\[link\]|^\s*[Ss]ubmitted by\b|REUTERS ?/)[^\n]{0,200}$"
+    r"|^[^\n]{0,200}\bcontributed (?:reporting\b[^\n]{0,80}|to this (?:report|story|article) ?\.?)[ \r]*$"
+    r"|^[ \t]*(?:ADVERTISEMENT|Advertisement)\b(?: - [^\n]{0,40})?"
+    rf"|^[^\n.]{{0,60}}(?:{_AGENCY_CREDIT})[^\n.]{{0,30}}$",
+    re.M,
+)
+_LATE_DATELINE = re.compile(rf"^[ \t]*(?:{_DATELINE})", re.M)
+_ADDRESS_CUES = ("http", "www", "pic.", "@")
+_REACH = 300
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text.lower())
+
+
+def in_title(title: str, source: str) -> Iterator[Span]:
+    """Labels before a headline, and a label or publisher after it.
+
+    >>> list(in_title("UPDATE 2-Oil falls - Daily Planet", "Daily Planet"))
+    [(0, 9), (18, 33)]
+    """
+    if labels := _LABELS.match(title, 0, _REACH):
+        yield labels.span()
+    tail = max(0, len(title) - 70)
+    if ending := _PUBLISHER.search(title, tail):
+        named, publisher = _letters(ending[1]), _letters(source)
+        # After a dash in capitals, a wire names whom it quotes, not itself.
+        if (named and publisher and (named.startswith(publisher) or publisher.startswith(named))) or (
+            _OUTLET.search(ending[1]) and ending[1].count(" ") < 4 and ending.start() > 20
+        ):
+            yield ending.span()
+    elif title.rstrip().endswith((")", "]")) and (label := _END_LABEL.search(title, tail)):
+        yield label.span()
+
+
+def amends(title: str) -> bool:
+    """Whether a headline is labelled as a correction, an update or a repeat."""
+    label = _LABELS.match(title, 0, _REACH) or _END_LABEL.search(title, max(0, len(title) - 30))
+    return bool(label and _AMENDS.search(label[0]))
+
+
+def at_ends(body: str) -> Iterator[Span]:
+    """Bylines, time stamps and datelines before a body, and a sign-off after it."""
+    start = 0
+    while start < _REACH and (opening := _OPENING.match(body, start, start + _REACH)):
+        yield opening.span()
+        start = opening.end()
+    tail = body[-40:]
+    last = tail.rsplit(None, 1)
+    if len(last) == 2 and (word := last[1].strip("\x03").lower()) in _SIGN_OFFS:
+        before = tail[len(last[0]) : tail.rindex(last[1])]
+        if "\n" in before or word == "reuter" or (word == "reuters" and last[0].endswith(".")):
+            yield len(body) - len(tail) + len(last[0]), len(body)
+
+
+def around(text: str, cue: str, at: int) -> Span | None:
+    """The address, credit or notice that holds the cue word at this place, if there is one."""
+    end = min(len(text), at + _REACH)
+    if cue.startswith(_ADDRESS_CUES):
+        start = max(0, at - 64) if cue == "@" else at
+        return _covering(_ADDRESS, text, start, at + 2100 if cue != "@" else end, at)
+    start = max(0, at - _REACH)
+    line = text.rfind("\n", start, at) + 1 or start
+    bracket = max(text.rfind("(", start, at), text.rfind("[", start, at))
+    if bracket >= 0 and (credit := _IN_BRACKETS.match(text, bracket)) and credit.end() > at:
+        return credit.span()
+    if cue == "reuters" and (dateline := _LATE_DATELINE.match(text, line, end)) and dateline.end() > at:
+        return dateline.span()
+    line_end = text.find("\n", at, end)
+    if line_end < 0 and end < len(text):
+        return None
+    return _covering(_TO_LINE_END, text, line, end if line_end < 0 else line_end, at)
+
+
+def _covering(pattern: re.Pattern[str], text: str, start: int, end: int, at: int) -> Span | None:
+    return next(
+        (match.span() for match in pattern.finditer(text, start, end) if match.start() <= at < match.end()), None
+    )

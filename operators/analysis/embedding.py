@@ -1,0 +1,81 @@
+"""An article's place in wordllama's vector space: the sum of the vectors of its first words."""
+
+import math
+from importlib.metadata import distribution
+
+import numpy as np
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from operators.analysis.records import CAPITAL, NUMBER, SIGN, UPPER, Array, Batch
+from operators.analysis.vocabulary import Vocabulary
+from operators.kernel import kernel
+from state.articles import EMBEDDING_SIZE
+
+_WORDS = 150
+_FIXED_POINT = 1024
+
+
+@kernel
+def _list_spellings(tokens: Array, bounds: Array, spellings: Array) -> None:
+    """For each article, twice the row of each of its first words, plus one where the word is capitalised."""
+    for article in range(len(spellings)):
+        count = 0
+        for token in tokens[bounds[2 * article] : bounds[2 * article + 2]]:
+            if token["written"] != SIGN:
+                # A number is cut into single digits, whose vectors say nothing of the subject.
+                if token["written"] != NUMBER:
+                    spellings[article, count] = 2 * token["word"] + (token["case"] >= CAPITAL)
+                count += 1
+                if count == _WORDS:
+                    break
+
+
+@kernel
+def _add_up(spellings: Array, pieces: Array, vectors: Array, embeddings: Array) -> None:
+    for article in range(len(spellings)):
+        total = np.zeros(EMBEDDING_SIZE, np.int32)
+        for spelling in spellings[article]:
+            for column in range(pieces.shape[1]):
+                piece = pieces[spelling, column]
+                if not piece:
+                    break
+                for axis in range(EMBEDDING_SIZE):
+                    total[axis] += vectors[piece, axis]
+        squares = 0
+        for axis in range(EMBEDDING_SIZE):
+            squares += total[axis] * total[axis]
+        scale = 127.0 / math.sqrt(max(squares, 1))
+        for axis in range(EMBEDDING_SIZE):
+            embeddings[article, axis] = math.floor(total[axis] * scale + 0.5)
+
+
+class Embedder:
+    """Reads the two files of the installed package, which itself is slow to import."""
+
+    def __init__(self) -> None:
+        package = distribution("wordllama").locate_file("wordllama")
+        table = load_file(str(package / "weights/l2_supercat_256.safetensors"))["embedding.weight"]
+        # Whole numbers add up exactly, in any order.
+        self.vectors: Array = np.empty(table.shape, np.int16)
+        np.multiply(table, _FIXED_POINT, out=self.vectors, dtype=np.float32, casting="unsafe")
+        self._tokenizer = Tokenizer.from_file(str(package / "tokenizers/l2_supercat_tokenizer_config.json")).compile()
+
+    def pieces(self, word: str) -> list[int]:
+        return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
+
+    def embed(self, batch: Batch, vocabulary: Vocabulary) -> Array:
+        """A row of int8 for each article, of length about 127."""
+        spellings = np.zeros((len(batch.bounds) // 2, _WORDS), np.int64)
+        _list_spellings(batch.tokens, batch.bounds, spellings)
+        pieces = vocabulary.pieces
+        new = np.unique(spellings[(pieces[spellings, 0] == 0) & (spellings > 0)])
+        for spelling, usual in zip(new.tolist(), batch.words["usual"][new >> 1].tolist(), strict=True):
+            word = vocabulary.spellings[spelling >> 1]
+            if spelling & 1:
+                word = word.upper() if usual == UPPER or word == "us" else word.title()
+            found = self.pieces(word)[: pieces.shape[1]]
+            pieces[spelling, : len(found)] = found
+        embeddings = np.empty((len(spellings), EMBEDDING_SIZE), np.int8)
+        _add_up(spellings, pieces, self.vectors, embeddings)
+        return embeddings

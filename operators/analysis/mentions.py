@@ -1,0 +1,86 @@
+"""Gathers the tagger's mentions by article, counting those written alike as one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from operators.analysis.coreference import Mention
+from operators.analysis.hashing import first_places, mix
+from operators.analysis.records import CAPITAL, LOWER, TOUCHING, UPPER, Array, Batch
+from operators.analysis.wordlists import CLOSE_ROUND, OPEN_ROUND, STOP
+from operators.kernel import kernel
+
+_START, _END, _KIND, _TIMES, _LEADING, _SHOUTED, _TICKER, _DEFINED, _FIRST_TOKEN, _END_TOKEN = range(10)
+_LONGEST_FIRST_SENTENCE = 80
+_LONGEST_TEXT = 120
+
+
+@kernel
+def _gather(tokens: Array, bounds: Array, words: Array, mentions: Array, rows: Array, ends: Array) -> None:
+    count = first = 0
+    keys, row_of = np.zeros(len(mentions), np.int64), np.zeros(len(mentions), np.int64)
+    for article in range(len(ends)):
+        body, stop = bounds[2 * article + 1], bounds[2 * article + 2]
+        lead_end = min(body + 1, stop)
+        while lead_end < min(stop, body + _LONGEST_FIRST_SENTENCE) and not tokens[lead_end]["opens"]:
+            lead_end += 1
+        last = first
+        while last < len(mentions) and mentions[last, 0] < stop:
+            key = mentions[last, 2]
+            for token in tokens[mentions[last, 0] : mentions[last, 1]]:
+                key = mix(key, words[token["word"]]["key"] + token["written"])
+            keys[last] = key
+            last += 1
+        places = first_places(keys[first:last])
+        for item in range(first, last):
+            start, end = mentions[item, 0], mentions[item, 1]
+            if first + places[item - first] == item:
+                row_of[item], row = count, rows[count]
+                count += 1
+                row[_START], row[_END], row[_KIND] = tokens[start]["start"], tokens[end - 1]["end"], mentions[item, 2]
+                row[_FIRST_TOKEN], row[_END_TOKEN], row[_LEADING] = start, end, start < lead_end
+                row[_SHOUTED] = tokens[start]["recased"] == UPPER
+            row = rows[row_of[first + places[item - first]]]
+            row[_TIMES] += 1
+            row[_TICKER] = row[_TICKER] or tokens[end - 1]["ticker"]
+            if end + 2 < stop and tokens[end + 1]["written"] >= UPPER:
+                opening, closing = words[tokens[end]["word"]], words[tokens[end + 2]["word"]]
+                if opening["flags"] & OPEN_ROUND and closing["flags"] & CLOSE_ROUND:
+                    row[_DEFINED] = tokens[end + 1]["word"]
+        ends[article], first = count, last
+
+
+def _quietened(batch: Batch, first: int, end: int) -> str:
+    """A name from a headline in capitals, as a plain sentence would write it."""
+    text = ""
+    for start, stop, word, _, _, gap, _, case, *_ in batch.tokens[first:end].tolist():
+        written = batch.text[start:stop]
+        if case < CAPITAL and text and (case != LOWER or batch.words["flags"][word] & STOP):
+            written = written.lower()
+        elif case != UPPER:
+            written = written.title()
+        text += written if gap == TOUCHING or not text else " " + written
+    return text
+
+
+def gather(batch: Batch, mentions: Array, spellings: list[str]) -> Iterator[list[Mention]]:
+    """The distinct mentions of each article in turn."""
+    rows, ends = np.zeros((len(mentions), _END_TOKEN + 1), np.int64), np.empty(len(batch.bounds) // 2, np.int64)
+    _gather(batch.tokens, batch.bounds, batch.words, mentions, rows, ends)
+    text = batch.text
+    found = [
+        Mention(
+            _quietened(batch, first, last) if shouted else text[start:end],
+            kind if end - start <= _LONGEST_TEXT else 4,
+            times,
+            leading > 0,
+            shouted > 0,
+            spellings[ticker].partition(".")[0] if ticker else "",
+            spellings[defined].replace(".", "") if defined else "",
+        )
+        for start, end, kind, times, leading, shouted, ticker, defined, first, last in rows[: ends[-1]].tolist()
+    ]
+    start = 0
+    for end in ends.tolist():
+        yield found[start:end]
+        start = end

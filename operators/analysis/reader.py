@@ -1,0 +1,79 @@
+"""Articles in, a batch of clean tokens out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from operators.analysis import boilerplate
+from operators.analysis.casing import recase
+from operators.analysis.records import Array, Batch
+from operators.analysis.sentences import segment
+from operators.analysis.tokeniser import describe, tokenise
+from operators.analysis.vocabulary import Table, Vocabulary
+from operators.analysis.wordlists import BOILERPLATE_CUE
+from operators.kernel import kernel
+from state.articles import Article
+
+# Large enough to spread the cost of a call, and small enough to stay in the processor's cache.
+_BATCH_CHARACTERS = 200_000
+
+
+def in_batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
+    start = size = 0
+    for end, article in enumerate(articles, 1):
+        size += len(article.title) + len(article.body) + 100
+        if size >= _BATCH_CHARACTERS or end == len(articles):
+            yield articles[start:end]
+            start, size = end, 0
+
+
+@kernel
+def _find_cues(tokens: Array, bounds: Array, words: Array, cues: Array) -> int:
+    count = 0
+    for part in range(len(bounds) - 1):
+        for token in tokens[bounds[part] : bounds[part + 1]]:
+            if words[token["word"]]["flags"] & BOILERPLATE_CUE:
+                cues[count, 0], cues[count, 1], cues[count, 2] = part, token["word"], token["start"]
+                count += 1
+    return count
+
+
+class Reader:
+    """Tokenises, drops boilerplate, and finds sentences and true case. A batch is good until the next is read."""
+
+    def __init__(self, lexicon: Table | None, prior: Table | None, capacity: int = 1 << 19) -> None:
+        self.vocabulary = Vocabulary(lexicon, prior, capacity)
+        self._capital_pairs = lexicon.columns["capital_pairs"] if lexicon else np.zeros(0, np.uint32)
+
+    def read(self, articles: Sequence[Article]) -> Batch:
+        parts = [part for article in articles for part in (article.title, article.body)]
+        starts = [0, *accumulate(map(len, parts))]
+        text, offsets = "".join(parts), np.array(starts, np.int64)
+        characters = describe(text)
+        tokens, keys, bounds = tokenise(characters, offsets)
+        self.vocabulary.enter(characters, tokens, keys)
+        words = self.vocabulary.words
+
+        spans = self._cued_spans(parts, starts, tokens, bounds)
+        for article, title, body in zip(articles, starts[::2], starts[1::2], strict=False):
+            for start, end in boilerplate.in_title(article.title, article.source):
+                spans.append((title + start, title + end))
+            for start, end in boilerplate.at_ends(article.body):
+                spans.append((body + start, body + end))
+        spans.sort()
+        segment(tokens, bounds, words, np.array(spans, np.int64).reshape(-1, 2))
+        tokens = tokens[: bounds[-1]]
+        recase(tokens, bounds, words, self._capital_pairs)
+        return Batch(text, offsets, tokens, bounds, words, spans)
+
+    def _cued_spans(self, parts: list[str], starts: list[int], tokens: Array, bounds: Array) -> list[boilerplate.Span]:
+        cues = np.empty((len(tokens), 3), np.int64)
+        spans = [(0, 0)]
+        for part, word, at in cues[: _find_cues(tokens, bounds, self.vocabulary.words, cues)].tolist():
+            start = starts[part]
+            if at >= spans[-1][1] and (
+                span := boilerplate.around(parts[part], self.vocabulary.spellings[word], at - start)
+            ):
+                spans.append((start + span[0], start + span[1]))
+        return spans[1:]
