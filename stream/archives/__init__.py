@@ -1,0 +1,1 @@
+"""Reading archives of articles from files, and putting them in time order."""

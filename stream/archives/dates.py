@@ -1,0 +1,144 @@
+"""Dates as archives spell them. The result never depends on the machine's zone or on today's date."""
+
+import re
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from dateutil import parser, tz
+
+EARLIEST = datetime(1800, 1, 1, tzinfo=UTC).timestamp()
+LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+
+_LONGEST_SPELLING = 100
+_UNREADABLE = "is not a date; write it like 2024-02-01T09:30:00Z"
+
+# Abbreviations with several common meanings (IST, AST) are left out. CST and PST are those of RFC 2822.
+_ZONES_BY_HOURS = {
+    -10: "HST",
+    -9: "AKST",
+    -8: "PST AKDT",
+    -7: "MST PDT",
+    -6: "CST MDT",
+    -5: "EST CDT",
+    -4: "EDT",
+    -3: "BRT",
+    0: "UT WET",
+    1: "BST CET MEZ WAT WEST",
+    2: "CEST MESZ EET CAT SAST",
+    3: "EEST EAT MSK",
+    5: "PKT",
+    7: "ICT WIB",
+    8: "AWST HKT SGT PHT",
+    9: "JST KST",
+    9.5: "ACST",
+    10: "AEST",
+    10.5: "ACDT",
+    11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
+}
+_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
+_REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_COMPACT = re.compile(r"(1[89]|2[01])\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
+_YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)(?:[/.-] ?| )(\d\d?)(?:[/.-] ?| )(\d{4}|\d\d)(?![\d:])")
+_SIX_DIGITS = re.compile(r"\d{6}(?!\d)")
+# dateutil reads GMT+2 as POSIX does, two hours west; and it knows no "(Central European Time)".
+_ZONE_REMARKS = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=[+-]\d{4}) \(.*\)$")
+
+
+class _FixedCentury(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """Read a two-digit year as RFC 2822 does; dateutil's own pivot moves with the present year."""
+        if year >= 100 or century_specified:
+            return year
+        return year + (1900 if year >= 50 else 2000)
+
+
+_PARSER = parser.parser(_FixedCentury())
+
+
+def parse_time(value: object) -> float:
+    """Return seconds since 1970, or raise a ValueError whose message goes on from the value: "... is not a date".
+
+    >>> parse_time("Wed, 29 Jun 2016 08:00:00 EDT") == parse_time("2016/6/29 12:00") == parse_time(1467201600000)
+    True
+    """
+    if isinstance(value, str):
+        try:
+            # Without the dash, fromisoformat would take some runs of digits for dates that they are not.
+            iso = datetime.fromisoformat(value) if value[4:5] == "-" else None
+        except ValueError:
+            iso = None
+        return _seconds(iso) if iso else _from_text(value)
+    if isinstance(value, datetime):
+        return _seconds(value)
+    if isinstance(value, date):
+        return _seconds(datetime(value.year, value.month, value.day))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return _from_number(value)
+    raise ValueError(_UNREADABLE)
+
+
+def _seconds(moment: datetime) -> float:
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _from_number(number: float) -> float:
+    if not abs(number) < 1e19:
+        raise ValueError(_UNREADABLE)
+    if number == int(number) and _COMPACT.fullmatch(digits := str(int(number))):
+        return _from_words(digits)
+    if abs(number) < 1e8:
+        raise ValueError("could be a year, a spreadsheet's day number or seconds since 1970; write it like 2024-02-01")
+    # Seconds, else milli-, micro- or nanoseconds: only one of them gives a year that has news.
+    return next(number / unit for unit in (1, 10**3, 10**6, 10**9) if abs(number) < 1e11 * unit)
+
+
+def _from_text(text: str) -> float:
+    text = text.strip()
+    if len(text) > _LONGEST_SPELLING:
+        raise ValueError(_UNREADABLE)
+    if _NUMBER.fullmatch(text):
+        return _from_number(float(text) if "." in text else int(text))
+    return _from_words(text.upper())
+
+
+@lru_cache(maxsize=1024)
+def _from_words(text: str) -> float:
+    _refuse_ambiguity(text)
+    text = _ZONE_REMARKS.sub(" ", text).replace(".M.", "M")  # dateutil takes the M of A.M. for a zone
+    try:
+        # dateutil fills gaps from a default, so a gap shows as a difference between two defaults.
+        first, second = (
+            _PARSER.parse(text, default=default, tzinfos=_zone)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
+        )
+        complete = first == second
+    except LookupError as error:
+        raise ValueError(f"has an unknown or ambiguous time zone, {error}; give an offset such as +05:30") from None
+    except (ValueError, ArithmeticError):
+        raise ValueError(_UNREADABLE) from None
+    if not complete:
+        raise ValueError("lacks its day, month or year; write it like 2024-02-01")
+    return _seconds(first)
+
+
+def _refuse_ambiguity(text: str) -> None:
+    if found := _YEAR_LAST.search(text):
+        first, middle, last = map(int, found.groups())
+        if first != middle and first <= 12 and middle <= 12:
+            raise ValueError("is ambiguous: the day or the month could come first; write it like 2024-02-01")
+        if first != last and middle <= 12 and first <= 31 and 1 <= last <= 31:
+            raise ValueError("is ambiguous: the year could come first or last; write it like 2024-02-01")
+    elif _SIX_DIGITS.match(text):
+        raise ValueError("is ambiguous: the year could come first or last; write it like 2024-02-01")
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is not None or name is None:
+        return timezone(timedelta(seconds=offset or 0))
+    if name in _REGIONS:
+        return tz.gettz(_REGIONS[name])
+    return timezone(timedelta(hours=_HOURS[name]))

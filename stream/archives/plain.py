@@ -1,0 +1,178 @@
+"""The plain article form: one mapping of fields to one Article. docs/input.md describes it."""
+
+import re
+import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from state.articles import Article, Status
+from state.errors import TopicwireError
+from stream.archives.dates import EARLIEST, LATEST, parse_time
+
+MAX_ARTICLE_BYTES = 5_000_000
+MAX_ID_LENGTH = 4096
+TOO_LARGE = f"the article is over the limit of {MAX_ARTICLE_BYTES // 1_000_000} MB"
+
+_FIELDS = frozenset(Article.__struct_fields__)
+_STATUSES: dict[str, Status] = {
+    "": "usable",
+    "usable": "usable",
+    "withheld": "withheld",
+    "canceled": "canceled",
+    "cancelled": "canceled",
+    "killed": "canceled",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_brief = reprlib.Repr()
+_brief.maxstring = 60
+_brief.maxlevel = 1
+
+
+def parse_article(fields: Mapping[str, object]) -> Article:
+    """Read one article, or raise a TopicwireError that names the cause.
+
+    >>> parse_article({"ID": 7, "Title": "Ferry runs aground", "published": "2016/6/29", "desk": "ignored"}).published
+    1467158400.0
+    """
+    if not isinstance(fields, Mapping):
+        raise TopicwireError(f"an article must be a mapping of fields, not {type(fields).__name__}")
+    article = parse_decoded({key: _repaired(value) for key, value in fields.items() if _field_named(key)})
+    texts = (article.title, article.body, article.source, article.url, article.version, article.language)
+    if sum(len(text.encode()) for text in (*texts, *article.categories)) > MAX_ARTICLE_BYTES:
+        raise TopicwireError(TOO_LARGE)
+    return article
+
+
+def parse_decoded(fields: Mapping[str, object]) -> Article:
+    """`parse_article` for fields from a strict decoder: within the size limit, with no NaN and no lone surrogate."""
+    if not _FIELDS.issuperset(fields):
+        fields = _known(fields)
+    given = fields.get("status")
+    status: Status = "usable" if given is None else _status(given)
+    try:
+        return _article(fields, status)
+    except TopicwireError:
+        if status == "usable":
+            raise
+    # To refuse a kill for a flaw in another field would leave the killed text on show.
+    sound = {name: fields.get(name) for name in ("id", "url")}
+    for name, value in fields.items():
+        with suppress(TopicwireError):
+            _article({**sound, name: value}, status)
+            sound[name] = value
+    return _article(sound, status)
+
+
+def without_surrogates(text: str) -> str:
+    """Replace what UTF-8 cannot hold, such as half of an emoji, with U+FFFD."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _article(fields: Mapping[str, object], status: Status) -> Article:
+    get = fields.get
+    # The tests in line spare a call for each field that is absent or already right.
+    article = Article(
+        _id(get("id")),
+        value if type(value := get("title", "")) is str else _text("title", value),
+        value if type(value := get("body", "")) is str else _text("body", value),
+        (value if type(value := get("source", "")) is str else _text("source", value)).strip(),
+        (value if type(value := get("url", "")) is str else _text("url", value)).strip(),
+        None if (value := get("published")) is None else _time("published", value),
+        None if (value := get("updated")) is None else _time("updated", value),
+        "" if (value := get("version")) is None else _text("version", value).strip(),
+        status,
+        None if (value := get("embargo")) is None else _time("embargo", value),
+        None if (value := get("urgency")) is None else _urgency(value),
+        "" if (value := get("language")) is None else _text("language", value).strip(),
+        () if (value := get("categories")) is None else _categories(value),
+    )
+    if not (article.title.strip() or article.body.strip()):
+        if status == "usable":
+            raise TopicwireError("the article has neither a title nor a body")
+        if article.id is None and not article.url:
+            raise TopicwireError(f"a notice that an article is {status} needs its id or url")
+    return article
+
+
+def _repaired(value: object) -> object:
+    if isinstance(value, str):
+        return without_surrogates(str.__str__(value))  # a subclass, such as numpy's, cannot be stored
+    if isinstance(value, list | tuple):
+        return [_repaired(member) if isinstance(member, str | float) else member for member in value]
+    return None if isinstance(value, float) and value != value else value  # data frames write NaN for a gap
+
+
+@lru_cache(maxsize=256)
+def _field_named(key: object) -> str | None:
+    name = key.strip().lower() if isinstance(key, str) else None
+    return name if name in _FIELDS else None
+
+
+def _known(fields: Mapping[str, object]) -> dict[str, object]:
+    known: dict[str, object] = {}
+    for key, value in fields.items():
+        name = key if key in _FIELDS else _field_named(key)
+        if name and value is not None and known.setdefault(name, value) is not value and known[name] != value:
+            raise TopicwireError(f"{name} is given twice, with different values")
+    return known
+
+
+def _refusal(name: str, value: object, cause: object) -> TopicwireError:
+    try:
+        return TopicwireError(f"{name} {_brief.repr(value)} {cause}")
+    except ValueError:  # an integer with too many digits to print
+        return TopicwireError(f"{name} {cause}")
+
+
+def _text(name: str, value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
+        return str(int(value) if value == int(value) else value)
+    raise _refusal(name, value, "is not text")
+
+
+def _id(value: object) -> str | int | None:
+    if type(value) is not str:
+        if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**63 and value % 1 == 0:
+            return int(value)
+        value = _text("id", value)
+    if len(value) > MAX_ID_LENGTH:
+        raise _refusal("id", value, f"is over the limit of {MAX_ID_LENGTH} characters")
+    return value if value.strip() else None
+
+
+def _status(value: object) -> Status:
+    if isinstance(value, str) and (status := _STATUSES.get(value.strip().lower())):
+        return status
+    raise _refusal("status", value, "is not usable, withheld or canceled")
+
+
+def _time(name: str, value: object) -> float | None:
+    if value is False or (isinstance(value, str) and not value.strip()):
+        return None
+    try:
+        seconds = parse_time(value)
+    except ValueError as error:
+        raise _refusal(name, value, error) from None
+    if EARLIEST <= seconds < LATEST:
+        return seconds
+    if name == "embargo" and seconds >= LATEST:  # 9999-12-31 stands for "until further notice"
+        return LATEST
+    raise _refusal(name, value, "is not between the years 1800 and 2199")
+
+
+def _urgency(value: object) -> int | None:
+    digit = _text("urgency", value).strip()
+    if len(digit) > 1 or digit not in "0123456789":
+        raise _refusal("urgency", value, "is not a whole number from 0 to 9")
+    return int(digit) if digit else None
+
+
+def _categories(value: object) -> tuple[str, ...]:
+    members = value if isinstance(value, list) else [value]
+    return tuple([name for member in members if (name := _text("category", member).strip())])

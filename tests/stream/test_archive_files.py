@@ -1,0 +1,128 @@
+import gzip
+import io
+import json
+import os
+import tracemalloc
+
+import msgspec
+import pytest
+
+from state.articles import Article, Reject
+from state.errors import TopicwireError
+from stream.archives.files import read_archives
+from stream.archives.plain import MAX_ARTICLE_BYTES
+
+
+def lines(*ids):
+    return "".join(json.dumps({"id": id, "title": f"Café {id}"}, ensure_ascii=False) + "\n" for id in ids).encode()
+
+
+def articles(*ids):
+    return [Article(id, f"Café {id}") for id in ids]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="wire.jsonl"):
+        (tmp_path / name).write_bytes(content)
+        return list(read_archives([str(tmp_path / name)]))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(1, 2),
+        lines(1, 2).rstrip(),
+        b"\xef\xbb\xbf" + lines(1, 2).replace(b"\n", b"\r\n"),
+        b"\xef\xbb\xbf\n" + lines(1) + b" \t\r\n\n" + lines(2) + b"\n",
+        gzip.compress(lines(1, 2), mtime=0),
+        gzip.compress(lines(1), mtime=0) + gzip.compress(lines(2), mtime=0),
+    ],
+)
+def test_ways_of_saving_give_the_same_articles(read, content, monkeypatch):
+    assert read(content) == read(content, "wire.txt") == articles(1, 2)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert list(read_archives(["-"])) == articles(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"title": "cut', "not one JSON object (Unterminated string starting at column 11)"),
+        (b'[{"title": "in a list"}]', "on a line of its own"),
+        (b'{"title": "caf\xe9"}', "not UTF-8"),
+        (b'{"title": "x", "embargo": "soon"}', "embargo 'soon'"),
+        (b'{"title": "x", "id": ' + b"9" * 5000 + b"}", "number too long"),
+        (b'{"title": ' + b"[" * 200_000, "too deep"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_line_is_set_aside_and_the_rest_goes_on(read, tmp_path, line, cause):
+    first, reject, last = read(lines(1) + b"\n" + line + b"\n" + lines(2))
+    assert [first, last] == articles(1, 2)
+    assert (reject.file, reject.line) == (str(tmp_path / "wire.jsonl"), 3)
+    assert cause in reject.cause
+    assert reject.text == line[:2000].decode(errors="replace")
+
+
+def test_what_python_and_pandas_write_is_read(read):
+    assert read(b'{"title": "Cut \\ud83d", "body": NaN}') == [Article(title="Cut \ufffd")]
+
+
+def test_an_endless_line_is_refused_without_being_held(tmp_path):
+    with gzip.open(tmp_path / "wire.gz", "wb", compresslevel=1) as file:
+        file.writelines([*[b"x" * MAX_ARTICLE_BYTES] * 8, b"\n", lines(2), b"{\n"])
+    tracemalloc.start()
+    try:
+        long, article, broken = read_archives([str(tmp_path / "wire.gz")])
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "5 MB" in long.cause
+    assert (long.line, [article], broken.line) == (1, articles(2), 3)
+    assert peak < 3 * MAX_ARTICLE_BYTES
+
+
+def test_a_truncated_gzip_gives_what_it_holds(read):
+    packed = gzip.compress(lines(*range(3000)))
+    *held, reject = read(packed[: len(packed) // 2])
+    assert len(held) > 1000
+    assert held == articles(*range(len(held)))
+    assert (reject.line, reject.cause) == (len(held) + 1, "the compressed file is cut short here")
+
+
+def test_a_damaged_gzip_is_reported(read):
+    *held, reject = read(gzip.compress(lines(1))[:-8] + bytes(8))
+    assert held == articles(1)
+    assert "CRC" in reject.cause
+
+
+def test_folders_are_read_in_sorted_order_without_hidden_or_foreign_files(tmp_path):
+    contents = {
+        "c.ndjson": lines(3),
+        "b/deep/x.JSONL.GZ": gzip.compress(lines(2)),
+        "a.jsonl": lines(1),
+        "._a.jsonl": b"\0",
+        ".trash/old.jsonl": lines(9),
+        "notes.txt": b"notes",
+    }
+    for name, content in contents.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "b/loop").symlink_to(tmp_path)
+    assert list(read_archives([str(tmp_path / "c.ndjson"), str(tmp_path)])) == articles(3, 1, 2, 3)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("gone.jsonl", "gone.jsonl: no such file"), ("empty", "no archives")])
+def test_a_bad_path_is_refused_before_anything_is_read(tmp_path, name, cause):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "good.jsonl").write_bytes(lines(1))
+    with pytest.raises(TopicwireError, match=cause):
+        read_archives([str(tmp_path / "good.jsonl"), str(tmp_path / name)])
+
+
+def test_a_reject_from_a_file_with_a_latin_1_name_can_be_stored(read):
+    [reject] = read(b"{", os.fsdecode(b"caf\xe9.jsonl"))
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(reject), type=Reject).file.endswith("caf\ufffd.jsonl")
