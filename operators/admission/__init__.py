@@ -1,0 +1,1 @@
+"""What an arriving article is: new, a repeat, a version, a reprint, routine or a round-up."""

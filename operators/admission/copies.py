@@ -1,0 +1,51 @@
+"""Whether an article under a new id is a reprint or a rewrite of an earlier one."""
+
+from operators.clock import DAY, HOUR
+from operators.stories.index import WEIGHTINGS
+from operators.stories.keeper import JOIN
+from operators.stories.matcher import Candidate
+from operators.window import Window
+from state.articles import CAPITALS, LEAD, PAIRS, STEMS, Analysis
+from state.records import Role, Trace
+
+FULL_TEXT_WORDS = 40
+SHORT_TEXT_LIFE = 20 * HOUR  # after which the same few words are a daily item, not a reprint
+REPRINT_LIFE = 3 * DAY
+REWRITE_LIFE = 12 * HOUR
+FLASH_LIFE = 1.5 * HOUR
+NEAR_COPY = 0.85
+SAME_LEAD = 0.5
+
+
+def same_text(window: Window, analysis: Analysis, moment: float) -> Trace | None:
+    """The latest report with the same fingerprint, if this is a reprint of it."""
+    if not analysis.view_ends[-1] or not (positions := window.fingerprints.get(analysis.fingerprint)):
+        return None
+    trace = window.store.traces[positions[-1]]
+    is_short = analysis.body_words < FULL_TEXT_WORDS or analysis.formulaic
+    return None if is_short and abs(moment - trace.moment) > SHORT_TEXT_LIFE else trace
+
+
+def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candidate]) -> tuple[Trace, Role] | None:
+    """The report that this one repeats in other words, and how."""
+    for candidate in candidates:
+        earlier, cosines = window.store.traces[candidate.nearest], candidate.cosines
+        age = abs(trace.moment - earlier.moment)
+        if age > (4 * REPRINT_LIFE if amends else REPRINT_LIFE):
+            continue
+        is_near_copy = cosines[STEMS * WEIGHTINGS] >= NEAR_COPY and cosines[PAIRS * WEIGHTINGS] >= NEAR_COPY - 0.15
+        if not trace.source or trace.source != earlier.source:
+            is_full = min(trace.words, earlier.words) >= 2 * FULL_TEXT_WORDS
+            if is_full and is_near_copy and cosines[CAPITALS * WEIGHTINGS] >= NEAR_COPY:
+                return earlier, "reprint"
+            continue
+        same_lead = cosines[LEAD * WEIGHTINGS] >= SAME_LEAD
+        has_flash = not (trace.has_body and earlier.has_body)
+        if (
+            (amends and same_lead)
+            or (is_near_copy and age <= REWRITE_LIFE)
+            or (has_flash and age <= FLASH_LIFE and candidate.probability >= JOIN)
+            or (trace.has_body != earlier.has_body and age <= FLASH_LIFE and cosines[LEAD * WEIGHTINGS] >= 0.35)
+        ):
+            return earlier, "rewrite"
+    return None

@@ -1,0 +1,81 @@
+"""Names across articles (TopCat 3.1.1): one lasting form for each person, organisation or place."""
+
+from collections.abc import Sequence
+
+Group = tuple[str, ...]  # a name's kind, then its forms in one article, the fullest first
+MIN_CONFIDENCE = 0.5
+MAX_PARTNERS = 64  # a form that has stood for more names than this stands for none
+
+
+class Coreference:
+    """Learns from the groups of forms within articles which forms stand for one name.
+
+    Both of the paper's methods serve. A group is known by its commonest form that mostly occurs beside
+    another of the group's forms; that keeps "Rios" from naming one Rios while it is used for others. Then an
+    association rule leads from a short form to the fuller one that it usually stands for, so the id is a full
+    form and cannot pass from one person to another.
+
+    >>> names = Coreference()
+    >>> names.update([("PER", "marcelo rios", "rios")])
+    >>> names.resolve(("PER", "rios"))
+    'marcelo rios'
+    >>> names.update([("PER", "juan rios", "rios")])
+    >>> [names.resolve(group) for group in [("PER", "juan rios", "rios"), ("PER", "rios")]]
+    ['juan rios', 'rios']
+    """
+
+    def __init__(self) -> None:
+        self.groups: dict[str, int] = {}  # form -> the groups that hold it
+        self.fuller: dict[str, dict[tuple[str, str], int]] = {}  # form -> (kind, fullest form) of those groups
+
+    def update(self, groups: Sequence[Group]) -> None:
+        counts = self.groups
+        for group in groups:
+            counts[group[1]] = counts.get(group[1], 0) + 1
+            for form in group[2:]:
+                counts[form] = counts.get(form, 0) + 1
+                partners, name = self.fuller.setdefault(form, {}), (group[0], group[1])
+                partners[name] = partners.get(name, 0) + 1
+
+    def revert(self, groups: Sequence[Group]) -> None:
+        counts = self.groups
+        for group in groups:
+            for form in group[1:]:
+                if left := counts.pop(form) - 1:
+                    counts[form] = left
+            for form in group[2:]:
+                partners, name = self.fuller[form], (group[0], group[1])
+                if left := partners.pop(name) - 1:
+                    partners[name] = left
+                elif not partners:
+                    del self.fuller[form]
+
+    def resolve(self, group: Group) -> str:
+        kind, best = group[0], group[1]
+        most = self.groups.get(best, 0)
+        for form in group[2:]:
+            count = self.groups.get(form, 0)
+            if count > most and self._mostly_beside(form, group):
+                best, most = form, count
+        return self._expand(best, kind) or group[1]
+
+    def _mostly_beside(self, form: str, group: Group) -> bool:
+        partners = self.fuller.get(form, {})
+        if len(partners) > MAX_PARTNERS:
+            return False
+        # A fuller form counts too: "Barack Hussein Obama" is the Obama who is mostly "Barack Obama".
+        words = set(group[1].split())
+        shared = sum(count for (_, name), count in partners.items() if name in group or words.issuperset(name.split()))
+        return shared > MIN_CONFIDENCE * self.groups[form]
+
+    def _expand(self, form: str, kind: str) -> str | None:
+        partners = self.fuller.get(form)
+        if not partners or len(partners) > MAX_PARTNERS:
+            return None
+        count, (full_kind, name) = max((count, name) for name, count in partners.items())
+        if count > MIN_CONFIDENCE * self.groups[form]:
+            return name
+        # Headlines use the short form alone, which says nothing against the rule, unless it is also a place.
+        if full_kind == kind != "LOC" and 3 * count > 2 * sum(partners.values()) and 5 * count >= self.groups[form]:
+            return name
+        return None

@@ -1,0 +1,89 @@
+"""Versions, kills, withholding and embargoes: whether an article is live, and in which text."""
+
+from bisect import insort
+
+from msgspec.structs import replace
+
+from operators.admission import identity
+from operators.admission.reports import Reports
+from state.articles import Analysis, Article
+from state.records import Entry, State
+from state.store import Store
+
+
+class Gate:
+    def __init__(self, store: Store, reports: Reports) -> None:
+        self.store = store
+        self.reports = reports
+
+    def admit(self, article: Article, analysis: Analysis, keys: list[int], number: int) -> None:
+        """Take in an article under its number, which is new unless it is a version of a stored one."""
+        store = self.store
+        entry = store.entries.find(number)
+        relinked = 0
+        if entry is None:
+            store.head.entries = number
+            relinked = identity.relinked(store, article, keys)
+            entry = Entry(number, article.id, article.source, "withheld", store.head.clock.now)
+            store.entries.put(number, entry)
+        else:
+            stored = store.articles[number]
+            if entry.state == "killed" or not (article.status == "canceled" or identity.supersedes(article, stored)):
+                return
+            unchanged = (article.title, article.body) == (stored.title, stored.body)
+            article = _over(stored, article)
+            store.entries.edit(number)
+            entry.id, entry.source = article.id, article.source
+            if unchanged and entry.state == self._state_of(article) == "live":
+                store.articles.put(number, article)
+                return
+        identity.file_under(store, keys, number)
+        store.articles.put(number, article)
+        if entry.state == "embargoed":
+            store.head.embargoes = [held for held in store.head.embargoes if held[1] != number]
+        entry.state = self._state_of(article)
+        if not entry.story and article.published is not None:
+            entry.moment = min(article.published, store.head.clock.now)
+        if entry.state == "live":
+            has_words = analysis.title_words or analysis.body_words
+            self.reports.show(entry, analysis if has_words else None, relinked)
+            return
+        self.reports.hide(entry)
+        if entry.state == "embargoed" and article.embargo is not None:
+            insort(store.head.embargoes, (article.embargo, number))
+
+    def release(self) -> None:
+        """Let out the article whose embargo ends first."""
+        _, number = self.store.head.embargoes.pop(0)
+        entry = self.store.entries.edit(number)
+        entry.state = self._state_of(self.store.articles[number])
+        if not entry.story:
+            entry.moment = self.store.head.clock.now
+        if entry.state == "live":
+            self.reports.show(entry)
+
+    def _state_of(self, article: Article) -> State:
+        if article.status == "canceled":
+            return "killed"
+        if article.status == "usable" and article.embargo is not None and article.embargo > self.store.head.clock.now:
+            return "embargoed"
+        return "live" if article.status == "usable" and identity.has_text(article) else "withheld"
+
+
+def _over(stored: Article, article: Article) -> Article:
+    """A new version, with what it leaves unsaid taken from the stored one."""
+    if not identity.has_text(article):
+        return replace(
+            stored,
+            status=article.status,
+            embargo=article.embargo,
+            version=article.version or stored.version,
+            updated=article.updated or article.published or stored.updated,
+        )
+    return replace(
+        article,
+        id=stored.id if article.id is None else article.id,
+        source=article.source or stored.source,
+        url=article.url or stored.url,
+        published=stored.published if article.published is None else article.published,
+    )

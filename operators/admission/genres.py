@@ -1,0 +1,57 @@
+"""Round-ups (TopCat 3.1.2) and routine items, known by their own text or by what their source keeps sending."""
+
+from collections.abc import Hashable
+from typing import TypeVar
+
+from operators.clock import DAY
+from state.articles import Analysis
+from state.records import Genre, Trace
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value", bound=Hashable)
+EARLIER_DAYS = 2  # with the same headline: one fewer than makes an itemset frequent
+EARLIER_SUBJECTS = 4  # under the same template
+ROUNDUP_NAMES = 5
+ROUTINE_WORDS = 150
+
+
+class Genres:
+    """Counts each source's headlines by day, and its headline templates by subject."""
+
+    def __init__(self) -> None:
+        self.days: dict[tuple[str, int], dict[int, int]] = {}
+        self.subjects: dict[tuple[str, int], dict[str, int]] = {}
+
+    def update(self, trace: Trace, step: int = 1) -> None:
+        if trace.headline:
+            _tally(self.days, (trace.source, trace.headline), int(trace.moment // DAY), step)
+        if trace.template and trace.subject:
+            _tally(self.subjects, (trace.source, trace.template), trace.subject, step)
+
+    def revert(self, trace: Trace) -> None:
+        self.update(trace, -1)
+
+    def judge(self, analysis: Analysis, source: str, moment: float, subject: str) -> Genre:
+        if analysis.formulaic:
+            return "routine"
+        if analysis.digest:
+            return "roundup"
+        days = self.days.get((source, analysis.headline))
+        if days and len(days) - (int(moment // DAY) in days) >= EARLIER_DAYS:
+            return "roundup" if len(analysis.names) >= ROUNDUP_NAMES else "routine"
+        subjects = self.subjects.get((source, analysis.template))
+        if (
+            subjects
+            and analysis.body_words < ROUTINE_WORDS
+            and len(subjects) - (subject in subjects) >= EARLIER_SUBJECTS
+        ):
+            return "routine"
+        return "news"
+
+
+def _tally(tallies: dict[Key, dict[Value, int]], key: Key, value: Value, step: int) -> None:
+    counts = tallies.setdefault(key, {})
+    if count := counts.pop(value, 0) + step:
+        counts[value] = count
+    elif not counts:
+        del tallies[key]

@@ -1,0 +1,65 @@
+"""How a topic differs from what readers were told. These are pure functions of the two."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from operators.alerts import wording
+from operators.clock import DAY
+from state.articles import Article
+from state.records import Trace
+from state.topics import KEYWORD, Told
+
+LATEST = 10  # the reports in which a newcomer must stand out
+SUPPORT = 3
+GONE_AFTER = 15  # reports without it
+TURN_MEMORY = 30 * DAY
+TOLL_RISE = 1.25
+
+
+class Shift(NamedTuple):
+    added: list[str]
+    dropped: list[str]
+    evidence: list[Trace]  # the newest first
+
+
+def shift(told: Told, traces: Sequence[Trace], drifted: bool) -> Shift | None:
+    """Items that have become frequent beside the topic's own (TopCat 7.2), and core items that have gone.
+
+    Keywords come and go with every story, so those that nobody watches count only once the signature has drifted.
+    """
+    latest, earlier = traces[-LATEST:], traces[:-LATEST]
+    if not latest or latest[-1].position <= told.position:
+        return None
+    known, core = set(told.items), set(told.core)
+    linked = [trace for trace in latest if drifted or not core.isdisjoint(trace.shown)]
+    counts = Counter(chain.from_iterable([trace.shown for trace in linked]))
+    added = [
+        item
+        for item, count in counts.most_common()
+        if count >= SUPPORT
+        and item not in known
+        and (drifted or item[0] != KEYWORD)
+        and 10 * sum(item in trace.shown for trace in earlier) <= len(earlier)
+    ][:5]
+    dropped = []
+    if len(traces) > GONE_AFTER:
+        present = set(chain.from_iterable([trace.shown for trace in traces[-GONE_AFTER:]]))
+        dropped = [item for item in told.core if item not in present and (drifted or item[0] != KEYWORD)]
+    if not added and not dropped:
+        return None
+    showing = [trace for trace in linked if not trace.shown.keys().isdisjoint(added)]
+    return Shift(added, dropped, list(reversed(showing or latest[-3:])))
+
+
+def decisive_turn(told: Told, article: Article, now: float) -> str | None:
+    """The kind of turn, unless readers have lately heard of one like it."""
+    kind = wording.turn(article)
+    return kind if kind and now - told.turns.get(kind, -TURN_MEMORY) >= TURN_MEMORY else None
+
+
+def risen_toll(told: Told, article: Article) -> int:
+    """The new toll, if it is markedly over one that readers were told."""
+    dead = wording.toll(wording.opening(article))
+    return dead if dead >= max(TOLL_RISE * told.toll, told.toll + 2, 4) else 0

@@ -1,0 +1,186 @@
+"""A topic's life as readers hear of it: new, changed, surging, merged, split, faded, revived."""
+
+from bisect import bisect_right
+from collections import Counter
+from math import log2
+
+from operators.alerts import changes, rates, wording
+from operators.alerts.log import LOWEST_BAR, AlertLog
+from operators.clock import DAY
+from operators.topics.profile import core_items, label_items
+from operators.topics.signature import cosine
+from operators.volume import working_day
+from state.alerts import Alert
+from state.records import Story, Trace
+from state.store import Store
+from state.topics import KEYWORD, Told, Topic
+
+NEW_TOPIC_REPORTS = 5
+NEAR = 0.3  # a topic this like an announced one may yet be merged with it, so it must grow further first
+NEAR_TOPIC_REPORTS = 15
+REVIVING_REPORTS = 3
+ITEMS_REMEMBERED = 200
+FITS_KEPT = 48
+
+
+class TopicAlerts:
+    def __init__(self, store: Store, log: AlertLog) -> None:
+        self.store = store
+        self.log = log
+
+    def consider_report(self, topic: Topic, story: Story, trace: Trace) -> None:
+        """A decisive turn is told at once, without waiting for a re-partition."""
+        told, now = topic.told, self.store.head.clock.now
+        if told is None or trace.genre != "news":
+            return
+        told.fits = [*told.fits[1 - FITS_KEPT :], cosine(trace.gist, told.signature)]
+        if trace.moment < now - 2 * DAY or (trace.subject and trace.subject not in told.core):
+            return
+        article = self.store.articles[trace.article]
+        if kind := changes.decisive_turn(told, article, now):
+            told.turns[kind] = now
+            reason = f"A decisive turn: {wording.TURNS[kind][0]} is reported."
+            weight = 0.75 if kind == "insolvency" else 0.4
+        elif dead := changes.risen_toll(told, article):
+            before, told.toll = told.toll, dead
+            reason = "The reported death toll has risen." if before else "Deaths are reported."
+            weight = 0.25 + 0.4 * wording.gravity(wording.opening(article))
+        else:
+            return
+        alert = Alert("topic.changed", topic.number, reason, [trace.article, *self.log.articles_at(story.reports[-4:])])
+        self._changed(topic, told, alert, weight + self._heat(topic))
+
+    def review(self, topic: Topic) -> None:
+        """At a re-partition, for a topic that gained or lost reports."""
+        if not topic.recent:
+            return
+        if topic.told is None:
+            if topic.reports >= (NEAR_TOPIC_REPORTS if topic.closeness >= NEAR else NEW_TOPIC_REPORTS):
+                self._announce(topic)
+        elif topic.faded:
+            self._consider_revival(topic, topic.told)
+        else:
+            self._consider_shift(topic, topic.told)
+            self._consider_surge(topic, topic.told)
+
+    def review_fading(self) -> None:
+        head = self.store.head
+        day = working_day(head)
+        for number in head.standing:
+            topic = self.store.topics[number]
+            if topic.told and not topic.faded and topic.recent and rates.has_faded(topic.recent, head.positions, day):
+                self.store.topics.edit(number).faded = head.positions
+                reason = f"None of the stream's last {head.positions - topic.recent[-1]:,} reports was about it."
+                self._tell(Alert("topic.faded", number, reason, self.log.articles_at(topic.recent[-3:])), 0.0)
+
+    def merging(self, kept: Topic, gone: Topic, reason: str) -> None:
+        if kept.told is None or gone.told is None:
+            return
+        told, other = kept.told, gone.told
+        told.items = list(dict.fromkeys(other.items + told.items))[-ITEMS_REMEMBERED:]
+        told.core = list(dict.fromkeys(told.core + other.core))
+        told.turns = {kind: max(told.turns.get(kind, when), when) for kind, when in (told.turns | other.turns).items()}
+        told.toll, told.surging = max(told.toll, other.toll), True  # the sum of two paces is no surge
+        told.major_change = max((t for t in (told.major_change, other.major_change) if t is not None), default=None)
+        articles = self.log.articles_at(sorted(kept.recent[-5:] + gone.recent[-5:]))
+        reason = f"{reason} Topic {gone.number} now leads here."
+        self._tell(Alert("topic.merged", kept.number, reason, articles, other=gone.number), 0.2)
+
+    def split(self, topic: Topic, part: Topic) -> None:
+        """Readers who knew the whole hear of the part through this alert, and not again as a new topic."""
+        if topic.told is None:
+            return
+        part.told = self._told(part)
+        core = core_items(topic.profile)
+        dropped = [item for item in part.told.core if item not in core]
+        topic.told.core, topic.told.signature, topic.told.fits = core, topic.signature, []
+        reason = f"{part.reports} of its reports have little in common with the rest, and are now topic {part.number}."
+        articles = self.log.articles_at(part.recent)
+        self._tell(Alert("topic.split", topic.number, reason, articles, dropped=dropped, other=part.number), 0.3)
+
+    def _announce(self, topic: Topic) -> None:
+        topic.told = self._told(topic)
+        articles = self.log.articles_at(topic.recent)
+        gravity = max(wording.gravity(wording.opening(self.store.articles[number])) for number in articles)
+        stories = sum(bool(self.store.stories[number].reports) for number in topic.stories)
+        reason = f"{topic.reports} reports in {stories} {'story' if stories == 1 else 'stories'} share names and words that no standing topic accounts for."
+        importance = 0.4 + self._heat(topic) + 0.4 * gravity + 0.1 * bool(topic.told.turns) - 0.2 * bool(topic.parent)
+        self._tell(Alert("topic.new", topic.number, reason, articles, added=topic.told.core[:6]), importance)
+
+    def _consider_shift(self, topic: Topic, told: Told) -> None:
+        drifted = rates.has_drifted(told.fits)
+        traces = [self.store.traces[position] for position in topic.recent]
+        shift = changes.shift(told, traces, drifted)
+        if drifted:
+            told.signature, told.fits = topic.signature, []
+        if shift is None:
+            return
+        told.position = self.store.head.positions
+        told.items = [*told.items, *shift.added][-ITEMS_REMEMBERED:]
+        leading = [item for item in shift.added if any(trace.subject == item for trace in shift.evidence)]
+        told.core = [item for item in told.core if item not in shift.dropped] + leading
+        former = [next((t.article for t in reversed(traces) if item in t.shown), 0) for item in shift.dropped]
+        if shift.added:
+            newcomers = "New words are" if all(item[0] == KEYWORD for item in shift.added) else "New names are"
+            reason = f"{newcomers} in {len(shift.evidence)} of its last {min(len(traces), changes.LATEST)} reports."
+        else:
+            reason = f"Its last {changes.GONE_AFTER} reports no longer mention some of what it was about."
+        reason += " Its wording has drifted." * drifted
+        articles = [trace.article for trace in shift.evidence]
+        alert = Alert(
+            "topic.changed", topic.number, reason, articles, shift.added, shift.dropped, list(filter(None, former))
+        )
+        weight = 0.1 + 0.04 * len(shift.added) + 0.15 * bool(leading) + 0.1 * drifted
+        self._changed(topic, told, alert, weight + self._heat(topic) if shift.added else 0.1)
+
+    def _consider_surge(self, topic: Topic, told: Told) -> None:
+        head = self.store.head
+        burst, ratio = rates.surge(topic.recent, head.positions, working_day(head))
+        if told.surging:
+            told.surging = burst >= rates.LEAST_BURST // 2
+        elif ratio:
+            told.surging, told.surged = True, head.positions
+            reason = f"{burst} reports in a day's worth of the stream, {ratio:.0f} times its usual share."
+            alert = Alert("topic.surging", topic.number, reason, self.log.articles_at(topic.recent))
+            self._tell(alert, 0.3 + self._heat(topic))
+
+    def _consider_revival(self, topic: Topic, told: Told) -> None:
+        since = topic.recent[bisect_right(topic.recent, topic.faded) :]
+        if len(since) >= REVIVING_REPORTS:
+            topic.faded, told.surging = 0, True  # coming back is no surge
+            reason = f"{len(since)} new reports on a topic that had faded."
+            self._tell(
+                Alert("topic.revived", topic.number, reason, self.log.articles_at(since)), 0.25 + self._heat(topic)
+            )
+
+    def _changed(self, topic: Topic, told: Told, alert: Alert, importance: float) -> None:
+        now = self.store.head.clock.now
+        if told.major_change is not None and now - told.major_change < DAY:
+            importance = min(importance, LOWEST_BAR - 0.01)
+        if self._tell(alert, importance).level == "major":
+            told.major_change = now
+
+    def _tell(self, alert: Alert, importance: float) -> Alert:
+        alert.label = label_items(self.store.topics[alert.subject].profile)
+        return self.log.append(alert, importance, alert.subject)
+
+    def _heat(self, topic: Topic) -> float:
+        """Up to 0.4, by the topic's reports in the latest two days' worth of the stream."""
+        head = self.store.head
+        latest = len(topic.recent) - bisect_right(topic.recent, head.positions - 2 * working_day(head))
+        return min(0.08 * log2(max(latest, 1)), 0.4)
+
+    def _told(self, topic: Topic) -> Told:
+        """All that its reports say so far counts as told."""
+        head = self.store.head
+        traces = [self.store.traces[position] for position in topic.recent]
+        articles = [self.store.articles[trace.article] for trace in traces[-changes.LATEST :]]
+        counts = Counter(item for trace in traces for item in trace.shown)
+        return Told(
+            position=head.positions,
+            signature=topic.signature,
+            items=[item for item, count in reversed(counts.most_common(ITEMS_REMEMBERED)) if count > 1],
+            core=core_items(topic.profile),
+            turns={kind: head.clock.now for kind in map(wording.turn, articles) if kind},
+            toll=max(wording.toll(wording.opening(article)) for article in articles),
+        )

@@ -1,0 +1,104 @@
+"""One tracker: inputs go in one at a time, and all that follows from them is in the store."""
+
+from math import inf
+
+from operators.admission import identity
+from operators.admission.gate import Gate
+from operators.admission.reports import Analyse, Reports
+from operators.alerts.log import AlertLog
+from operators.alerts.stories import StoryAlerts
+from operators.alerts.topics import TopicAlerts
+from operators.analysis.terms import ANALYSIS_VERSION
+from operators.clock import read_date
+from operators.editing import Editing
+from operators.stories.keeper import StoryKeeper
+from operators.stories.matcher import Matcher
+from operators.stories.rules import Rules
+from operators.topics.keeper import TopicKeeper
+from operators.topics.repartition import Repartition
+from operators.window import Window
+from state.articles import Reject
+from state.inputs import Arrival, Input, Tick
+from state.store import Store
+
+
+class Desk:
+    """Building one on a store rebuilds its memory exactly as it was at the last commit."""
+
+    def __init__(self, store: Store, analyse: Analyse, rules: Rules | None = None) -> None:
+        rules = rules or Rules.load()
+        store.head.models = {"analysis": str(ANALYSIS_VERSION), "stories": rules.version}
+        self.store = store
+        self.window = Window(store)
+        log = AlertLog(store)
+        self.topics = TopicKeeper(store, self.window, TopicAlerts(store, log))
+        self.repartition = Repartition(store, self.window, self.topics)
+        matcher = Matcher(store, self.window.index, rules)
+        self.stories = StoryKeeper(store, self.window, matcher, self.topics, StoryAlerts(store, log))
+        reports = Reports(store, self.window, self.stories, analyse)
+        self.gate = Gate(store, reports)
+        self.editing = Editing(store, self.window, reports, self.stories, self.topics)
+
+    def apply(self, event: Input) -> None:
+        if isinstance(event, Arrival):
+            self._arrive(event)
+        elif isinstance(event, Tick):
+            self.store.head.clock.dates += 2  # a stamp needs no second
+            self._advance(event.time)
+        elif isinstance(event, Reject):
+            key = identity.digest(event)
+            if self.store.rejects.find(key) is None:
+                self.store.rejects.put(key, event)
+                self.store.head.rejects += 1
+        else:
+            self.editing.apply(event)
+        self._advance(self.store.head.clock.now)
+
+    def _arrive(self, arrival: Arrival) -> None:
+        store, article = self.store, arrival.article
+        digest = identity.digest(article)
+        if store.seen.find(digest) is not None:
+            return
+        keys = identity.keys_of(article)
+        number = store.head.entries + 1
+        if arrival.received is not None:
+            self._advance(arrival.received)
+        elif dates := [date for date in (article.published, article.updated) if date is not None]:
+            confirmed, doubted, target = read_date(store.head.clock, max(dates), number)
+            if confirmed is not None:
+                self._advance(confirmed)
+                self._retime(doubted, confirmed)
+            self._advance(target)
+        number = identity.stored_version(store, article, keys) or number
+        store.seen.put(digest, number)
+        self.gate.admit(article, arrival.analysis, keys, number)
+
+    def _advance(self, target: float) -> None:
+        """Do all that falls due up to a time, each at its own time, so that the steps taken make no difference."""
+        head = self.store.head
+        while True:
+            release = head.embargoes[0][0] if head.embargoes else inf
+            due = min(release, self.repartition.due())
+            head.clock.now = max(head.clock.now, min(due, target))
+            self.window.expire()
+            if due > head.clock.now:
+                return
+            if due == release:
+                self.gate.release()
+            else:
+                self.repartition.run()
+
+    def _retime(self, number: int, moment: float) -> None:
+        """Give the article whose date was doubted the time that the next one bore out."""
+        head = self.store.head
+        head.clock.now = moment
+        entry = self.store.entries.find(number)
+        if entry is None:
+            return
+        self.store.entries.edit(number).moment = moment
+        if entry.position:
+            self.window.retime(entry.position, moment)
+            story = self.store.stories.edit(entry.story)
+            story.last = moment
+            if len(story.reports) == 1:
+                story.first = moment

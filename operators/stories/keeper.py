@@ -1,0 +1,127 @@
+"""Opens stories, adds and takes back their reports, and merges twins."""
+
+from bisect import bisect_left
+
+from operators.alerts.stories import StoryAlerts
+from operators.stories.matcher import Candidate, Matcher
+from operators.topics.keeper import TopicKeeper
+from operators.window import Window
+from state.records import Entry, Story, Trace
+from state.store import Store
+
+JOIN = 0.45  # the least probability at which a report joins a story
+DRAWN = 0.05  # a story that drew a report this much is tried as a twin of the one it joined
+MERGE = 0.6
+SUSPECT = 0.25  # twins this likely are not announced twice
+
+
+class StoryKeeper:
+    def __init__(
+        self, store: Store, window: Window, matcher: Matcher, topics: TopicKeeper, alerts: StoryAlerts
+    ) -> None:
+        self.store = store
+        self.window = window
+        self.matcher = matcher
+        self.topics = topics
+        self.alerts = alerts
+
+    def candidates(self, trace: Trace) -> list[Candidate]:
+        if trace.genre == "roundup":
+            return []
+        return [candidate for candidate in self.matcher.candidates(trace) if self._may_join(trace, candidate)]
+
+    def place(self, entry: Entry, trace: Trace, candidates: list[Candidate]) -> None:
+        """Give a new report its story."""
+        if candidates and candidates[0].probability >= JOIN:
+            best = candidates[0]
+            story = self.store.stories.edit(best.story)
+            entry.nearest, entry.confidence = self.store.traces[best.nearest].article, best.probability
+            trace.cohesion = best.cohesion
+        else:
+            story = self.open(entry.moment)
+        self.enter(entry, story)
+        self.count(entry, trace)
+        if entry.nearest:
+            story = self._merge_twins(story, candidates)
+        self.alerts.consider(story, entry, trace)
+
+    def open(self, moment: float) -> Story:
+        self.store.head.stories += 1
+        story = Story(self.store.head.stories, first=moment, last=moment)
+        self.store.stories.put(story.number, story)
+        return story
+
+    def enter(self, entry: Entry, story: Story) -> None:
+        self.store.entries.edit(entry.number).story = story.number
+        self.store.stories.edit(story.number).articles.append(entry.number)
+
+    def count(self, entry: Entry, trace: Trace) -> None:
+        """Let an article stand for its report."""
+        story = self.store.stories.edit(entry.story)
+        self.store.entries.edit(entry.number)
+        entry.position, entry.genre = trace.position, trace.genre
+        trace.founder = story.articles[0] == entry.report
+        self.window.add(trace, story.number)
+        story.reports.append(trace.position)
+        story.routine_reports += trace.genre != "news"
+        story.first, story.last = min(story.first, trace.moment), max(story.last, trace.moment)
+        self.topics.gained(story, trace)
+
+    def uncount(self, entry: Entry) -> None:
+        story, trace = self.store.stories.edit(entry.story), self.store.traces[entry.position]
+        self.store.entries.edit(entry.number).position = 0
+        self.window.take_back(trace)
+        del story.reports[bisect_left(story.reports, trace.position)]
+        story.routine_reports -= trace.genre != "news"
+        self.topics.lost(story, trace)
+
+    def _may_join(self, trace: Trace, candidate: Candidate) -> bool:
+        """Routine items look alike whoever they are about, so there the subject decides."""
+        if candidate.probability < DRAWN and trace.has_body == self.store.traces[candidate.nearest].has_body:
+            return False
+        nearest = self.store.traces[candidate.nearest]
+        return trace.genre == nearest.genre == "news" or _same_subject(trace, nearest)
+
+    def _merge_twins(self, story: Story, candidates: list[Candidate]) -> Story:
+        for rival in candidates[1:3]:
+            other = self.store.stories[rival.story]
+            if rival.probability < DRAWN or story.sealed or other.sealed or story.routine or other.routine:
+                continue
+            probability = self.matcher.twin_probability(story, other, (candidates[0].probability, rival.probability))
+            if probability >= MERGE and not (story.pinned and other.pinned and story.topic != other.topic):
+                story = self._merge(story, other)
+            elif probability >= SUSPECT:
+                for one, twin in ((story, other), (other, story)):
+                    if twin.announced or not one.twin:
+                        self.store.stories.edit(one.number).twin = twin.number
+        return story
+
+    def _merge(self, one: Story, other: Story) -> Story:
+        """The announced story keeps its id, else the older."""
+        kept, gone = sorted((one, other), key=lambda story: (not story.announced, story.number))
+        self.store.stories.edit(kept.number)
+        self.store.stories.edit(gone.number)
+        self.topics.unite(kept, gone)
+        self.alerts.merging(kept, gone)
+        for number in gone.articles:
+            self.store.entries.edit(number).story = kept.number
+        self.window.index.assign(gone.reports, kept.number)
+        kept.articles = sorted(kept.articles + gone.articles)
+        kept.reports = sorted(kept.reports + gone.reports)
+        kept.routine_reports += gone.routine_reports
+        kept.first, kept.last = min(kept.first, gone.first), max(kept.last, gone.last)
+        kept.broke |= gone.broke
+        kept.pinned |= gone.pinned
+        kept.twin = next((twin for twin in (kept.twin, gone.twin) if twin not in (0, kept.number, gone.number)), 0)
+        self.store.stories.put(gone.number, Story(gone.number, gone.first, gone.last, merged_into=kept.number))
+        return kept
+
+
+def _same_subject(one: Trace, other: Trace) -> bool:
+    if not one.groups or not other.groups:
+        return not one.groups and not other.groups and one.headline == other.headline
+    # A headline shortens a company's name, but so do two companies: "First Union" is not "First Bank".
+    shorter, longer = sorted((one.subject.split(), other.subject.split()), key=len)
+    return longer[: len(shorter)] == shorter and (
+        len(shorter) > 1 or len(longer) == 1 or one.has_body != other.has_body
+    )

@@ -1,0 +1,64 @@
+"""The two learned rules: whether an article joins a story, and whether two stories are one."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from operators.kernel import kernel
+from operators.stories.index import Floats
+
+WEIGHTS = Path(__file__).with_name("rules.npz")
+
+
+class Network(NamedTuple):
+    """One hidden layer of rectified units. The last row of each matrix is the bias."""
+
+    hidden: Floats
+    output: Floats
+
+    def probabilities(self, features: Floats) -> list[float]:
+        probabilities: list[float] = _forward(self.hidden, self.output, features).tolist()
+        return probabilities
+
+
+class Rules(NamedTuple):
+    join: Network
+    twin: Network
+
+    @classmethod
+    def load(cls, path: Path = WEIGHTS) -> "Rules":
+        with np.load(path) as arrays:
+            return cls(*(Network(arrays[f"{rule}_hidden"], arrays[f"{rule}_output"]) for rule in cls._fields))
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(
+            path,
+            join_hidden=self.join.hidden,
+            join_output=self.join.output,
+            twin_hidden=self.twin.hidden,
+            twin_output=self.twin.output,
+        )
+
+    @property
+    def version(self) -> str:
+        return sha256(b"".join(matrix.tobytes() for network in self for matrix in network)).hexdigest()[:12]
+
+
+@kernel
+def _forward(hidden: Floats, output: Floats, features: Floats) -> Floats:
+    # Plain loops: a BLAS may sum in another order on another day.
+    probabilities, units = np.empty(len(features)), np.empty(hidden.shape[1])
+    for row in range(len(features)):
+        for unit in range(len(units)):
+            units[unit] = hidden[-1, unit]
+        for feature in range(features.shape[1]):
+            value, weights = features[row, feature], hidden[feature]
+            for unit in range(len(units)):
+                units[unit] += value * weights[unit]
+        logit = output[-1]
+        for unit in range(len(units)):
+            logit += max(units[unit], 0.0) * output[unit]
+        probabilities[row] = 1 / (1 + np.exp(-logit))
+    return probabilities

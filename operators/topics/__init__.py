@@ -1,0 +1,1 @@
+"""Lasting topics: how they are proposed, matched, merged and split."""

@@ -1,0 +1,164 @@
+"""Keeps topics whole: their stories, the sample that stands for them, and the signature drawn from that."""
+
+from bisect import insort
+from collections.abc import Iterable, Sequence
+
+from operators.alerts.topics import TopicAlerts
+from operators.topics.index import MOST_TOPICS, SignatureIndex
+from operators.topics.profile import profile_of
+from operators.topics.signature import Signature, signature_of
+from operators.window import Window
+from state.records import Story, Trace
+from state.store import Store
+from state.topics import Topic
+
+MATCH = 0.25  # the least likeness at which a story joins a topic
+RECENT = 40
+OLDER = 24
+STORY_SAMPLE = 6
+ITEMSETS_KEPT = 24
+
+
+class TopicKeeper:
+    def __init__(self, store: Store, window: Window, alerts: TopicAlerts) -> None:
+        self.store = store
+        self.window = window
+        self.alerts = alerts
+        self.index = SignatureIndex()
+        for number in store.head.standing:
+            self.index.update(number, signature(store.topics[number]))
+
+    def gained(self, story: Story, trace: Trace) -> None:
+        if story.topic:
+            self._add(self.store.topics.edit(story.topic), [trace.position])
+        elif not story.pinned and not story.routine:
+            matches = self.index.matches(self.story_signature(story))
+            if matches and matches[0][0] >= MATCH:
+                self.move(story, matches[0][1])
+        if story.topic:
+            self.alerts.consider_report(self.store.topics.edit(story.topic), story, trace)
+
+    def lost(self, story: Story, trace: Trace) -> None:
+        """What is taken back leaves the label and the signature at once."""
+        if story.topic:
+            topic = self.store.topics.edit(story.topic)
+            if self._remove(topic, [trace.position]):
+                self.refresh(topic)
+
+    def move(self, story: Story, number: int) -> None:
+        if story.topic == number:
+            return
+        if story.topic:
+            old = self.store.topics.edit(story.topic)
+            old.stories.remove(story.number)
+            self._remove(old, story.reports)
+        self.store.stories.edit(story.number).topic = number
+        if number:
+            new = self.store.topics.edit(number)
+            insort(new.stories, story.number)
+            self._add(new, story.reports)
+
+    def unite(self, kept: Story, gone: Story) -> None:
+        """Give two stories that are about to be merged one topic: an editor's choice, else the larger's."""
+        chief = max((kept, gone), key=lambda story: (story.pinned, story.topic > 0, len(story.reports)))
+        number = chief.topic
+        self.move(kept, number)
+        self.move(gone, number)
+        if number:
+            self.store.topics.edit(number).stories.remove(gone.number)
+
+    def open(self, stories: Iterable[Story]) -> Topic:
+        head = self.store.head
+        head.topics += 1
+        topic = Topic(head.topics, created=head.clock.now)
+        self.store.topics.put(topic.number, topic)
+        for story in stories:
+            self.move(story, topic.number)
+        topic.examined = topic.reports
+        self.refresh(topic)
+        return topic
+
+    def merge(self, one: Topic, other: Topic, reason: str) -> Topic:
+        """The announced topic keeps its id, else the older. It inherits what readers and editors knew of both."""
+        kept, gone = sorted((one, other), key=lambda topic: (topic.told is None, topic.number))
+        self.store.topics.edit(kept.number)
+        self.alerts.merging(kept, gone, reason)
+        for number in gone.stories:
+            self.store.stories.edit(number).topic = kept.number
+        kept.stories = sorted(kept.stories + gone.stories)
+        kept.reports += gone.reports
+        kept.created, kept.last = min(kept.created, gone.created), max(kept.last, gone.last)
+        kept.absorbed += [gone.number, *gone.absorbed]
+        kept.itemsets = list(dict.fromkeys(gone.itemsets + kept.itemsets))[-ITEMSETS_KEPT:]
+        kept.label, kept.muted = kept.label or gone.label, kept.muted or gone.muted
+        kept.sealed |= gone.sealed
+        kept.faded = kept.faded and gone.faded and max(kept.faded, gone.faded)
+        kept.examined = kept.reports
+        _sample(kept, gone.older + gone.recent)
+        self._retire(gone.number)
+        self.store.topics.put(gone.number, Topic(gone.number, gone.created, merged_into=kept.number))
+        self.refresh(kept)
+        return kept
+
+    def refresh(self, topic: Topic) -> None:
+        """Work out the signature and the label again."""
+        store = self.store
+        store.topics.edit(topic.number).unsampled = 0
+        if len(topic.recent) + len(topic.older) < min(topic.reports, RECENT // 2):
+            topic.recent, topic.older = [], []
+            _sample(topic, [p for number in topic.stories[-RECENT:] for p in store.stories[number].reports[-RECENT:]])
+        traces = self.sample(topic)
+        topic.signature, topic.embedding = signature_of(traces)
+        topic.profile = profile_of(traces, store.head.aliases)
+        topic.last = max((trace.moment for trace in traces), default=topic.created)
+        if topic.number not in self.index:
+            if len(store.head.standing) >= MOST_TOPICS:
+                self._retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
+            insort(store.head.standing, topic.number)
+        self.index.update(topic.number, signature(topic))
+
+    def sample(self, topic: Topic) -> list[Trace]:
+        traces = self.store.traces
+        return [traces[position] for position in topic.older + topic.recent]
+
+    def story_signature(self, story: Story) -> Signature:
+        traces = self.store.traces
+        return signature_of([traces[position] for position in story.reports[-STORY_SAMPLE:]])
+
+    def _add(self, topic: Topic, positions: Sequence[int]) -> None:
+        topic.reports += len(positions)
+        topic.unsampled += len(positions)
+        if positions:
+            topic.last = max(topic.last, self.store.traces[positions[-1]].moment)
+        _sample(topic, positions[-RECENT:])
+        self.store.head.stirred.add(topic.number)
+
+    def _remove(self, topic: Topic, positions: Sequence[int]) -> bool:
+        """Returns whether the sample lost any."""
+        topic.reports -= len(positions)
+        topic.unsampled += len(positions)
+        self.store.head.stirred.add(topic.number)
+        size, gone = len(topic.recent) + len(topic.older), set(positions)
+        topic.recent = [position for position in topic.recent if position not in gone]
+        topic.older = [position for position in topic.older if position not in gone]
+        return len(topic.recent) + len(topic.older) < size
+
+    def _retire(self, number: int) -> None:
+        """No story is matched to it any more."""
+        if number in self.index:
+            self.index.remove(number)
+            self.store.head.standing.remove(number)
+
+
+def signature(topic: Topic) -> Signature:
+    return Signature(topic.signature, topic.embedding)
+
+
+def _sample(topic: Topic, positions: Sequence[int]) -> None:
+    """Keep the latest reports, and of the rest those that a fixed scramble puts first: an even draw from all its life."""
+    if not topic.older and len(topic.recent) + len(positions) <= RECENT:
+        topic.recent = sorted((*topic.recent, *positions))
+        return
+    merged = sorted((*topic.older, *topic.recent, *positions))
+    topic.recent = merged[-RECENT:]
+    topic.older = sorted(sorted(merged[:-RECENT], key=lambda position: position * 2654435761 % 2**32)[:OLDER])

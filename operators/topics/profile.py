@@ -1,0 +1,68 @@
+"""What a set of reports is about, in names and keywords that a person can read."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from state.records import Trace
+from state.topics import is_name
+
+Profile = list[tuple[str, str, float]]
+PROFILE_ITEMS = 16
+LABEL_NAMES = 3
+LABEL_ITEMS = 5
+CORE_SHARE = 0.3
+
+
+def profile_of(traces: Sequence[Trace], aliases: Mapping[str, tuple[str, str]]) -> Profile:
+    """(item, as shown, share of the reports), the most telling first: being a report's subject counts extra."""
+    counts = Counter(chain.from_iterable([trace.shown for trace in traces]))
+    subjects = Counter([trace.subject for trace in traces])
+    profile: dict[str, tuple[str, float]] = {}
+    common = sorted(counts.most_common(2 * PROFILE_ITEMS), key=lambda pair: -pair[1] - subjects.get(pair[0], 0))
+    for item, count in common[:PROFILE_ITEMS]:
+        name, shown = aliases.get(item) or (item, shown_as(item, traces))
+        profile[name] = shown, min(profile.get(name, ("", 0.0))[1] + count / len(traces), 1.0)
+    return [(item, shown, share) for item, (shown, share) in profile.items()]
+
+
+def shown_as(item: str, traces: Sequence[Trace]) -> str:
+    """How some of the latest reports write an item: in its own full form if any does, and not in capitals."""
+    spellings: dict[str, int] = {}
+    for trace in reversed(traces):
+        if text := trace.shown.get(item):
+            spellings[text] = spellings.get(text, 0) + 1
+            if spellings[text] == 3 and item in text.casefold():
+                break
+    return max(
+        spellings,
+        key=lambda text: (item in text.casefold(), not text.isupper(), spellings[text], -len(text)),
+        default="",
+    )
+
+
+def core_items(profile: Profile) -> list[str]:
+    return [item for item, _, share in profile if share >= CORE_SHARE] or [item for item, _, _ in profile[:2]]
+
+
+def label_items(profile: Profile) -> list[str]:
+    """Its chief names, then what is said about them."""
+    least = min(CORE_SHARE, max((share for _, _, share in profile), default=0.0))
+    names = [item for item, _, share in profile if is_name(item) and share >= least][:LABEL_NAMES]
+    said = " ".join(names)
+    words: list[str] = []
+    for item, _, share in profile:
+        if not is_name(item) and share >= least / 2 and item[1:] not in said:
+            words.append(item)
+            said += " " + item[1:]
+    return names + words[: min(3, LABEL_ITEMS - len(names))]
+
+
+def label_of(items: Sequence[str], shown: Mapping[str, str]) -> str:
+    """Items that nothing shows any more are left out.
+
+    >>> label_of(["texaco", "pennzoil", "~court"], {"texaco": "Texaco", "pennzoil": "Pennzoil", "~court": "court"})
+    'Texaco, Pennzoil: court'
+    """
+    parts = ([shown[item] for item in items if is_name(item) == named and shown.get(item)] for named in (True, False))
+    return ": ".join(", ".join(part) for part in parts if part)

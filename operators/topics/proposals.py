@@ -1,0 +1,120 @@
+"""New topics: TopCat over the itemsets of the latest reports that no standing topic accounts for."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from operators.topcat.itemsets import Itemset
+from operators.topcat.partition import cluster
+from operators.topcat.relations import affinities
+from operators.topcat.selection import select
+from operators.topics import keeper as K
+from operators.topics.keeper import ITEMSETS_KEPT, TopicKeeper, signature
+from operators.topics.signature import Signature, likeness, signature_of
+from operators.window import Window
+from state.records import Story, Trace
+from state.store import Store
+from state.topics import Topic
+
+WITNESSES = 12  # the latest supporters of an itemset that are asked for their topic
+MOST_EDGES = 150
+MOST_STORIES = 24  # tried as a new topic's core
+SWEPT_REPORTS = 40  # for each of a new topic's items
+LEAST_REPORTS = 3
+LONE_STORY_REPORTS = 5
+COHERENT = 0.25
+AFFINITY = 0.5
+
+
+class Proposals:
+    def __init__(self, store: Store, window: Window, topics: TopicKeeper) -> None:
+        self.store = store
+        self.window = window
+        self.topics = topics
+
+    def make(self, fresh: list[Trace]) -> None:
+        counts = self.window.itemsets
+        homeless, housed = set(), set()
+        for trace, story in zip(fresh, self._stories(trace.position for trace in fresh), strict=True):
+            (housed if story.topic else homeless).update(counts.frequent_within(trace.basket))
+        selected = select(counts, self.store.head.bars, homeless | housed)
+        free = {itemset: interest for itemset, interest in selected.items() if self._is_free(itemset)}
+        edges = dict(sorted(free.items(), key=lambda edge: -counts.frequent[edge[0]])[:MOST_EDGES])
+        for items in cluster(edges):
+            mapped = affinities(items, counts, lambda position: self.store.traces[position].basket, 60, AFFINITY)
+            nearest = sorted((p for p in mapped if mapped[p] >= AFFINITY), key=lambda p: (-mapped[p], -p))
+            if topic := self._found(self._homeless(nearest)):
+                topic.itemsets += [edge for edge in edges if set(edge) <= set(items)]
+                del topic.itemsets[:-ITEMSETS_KEPT]
+        self._by_signature(fresh)
+
+    def _by_signature(self, fresh: list[Trace]) -> None:
+        """Reports can be plainly alike and share no frequent itemset, above all short ones."""
+        for trace in fresh:
+            if len(trace.kin) >= 2 and self._homeless([trace.position]):
+                live = [p for p in trace.kin if p >= self.window.index.start and self.store.traces.find(p)]
+                self._found(self._homeless([trace.position, *live]))
+
+    def _is_free(self, itemset: Itemset) -> bool:
+        """The test of TopCat 7.2: an itemset that a standing topic's reports support belongs to that topic."""
+        supporters = self.window.itemsets.articles(itemset)
+        stories = self._stories(supporters[max(len(supporters) - WITNESSES, 0) :])
+        [(number, votes)] = Counter([story.topic for story in stories]).most_common(1)
+        if number and 2 * votes > len(stories):
+            if itemset not in self.store.topics[number].itemsets:
+                topic = self.store.topics.edit(number)
+                topic.itemsets = [*topic.itemsets[1 - ITEMSETS_KEPT :], itemset]
+            return False
+        return sum(not story.topic for story in stories) >= LEAST_REPORTS
+
+    def _found(self, stories: list[Story]) -> Topic | None:
+        """Open a topic on those of the stories that hang together, if they are enough."""
+        if not _enough(stories):
+            return None
+        signatures = [self.topics.story_signature(story) for story in stories]
+        # Start from the story most like the rest, so that a mixed bag yields one subject and not a blend.
+        whole = self._signature(stories)
+        seed = max(signatures, key=lambda own: likeness(own, whole))
+        core = [
+            story
+            for story, own in zip(stories, signatures, strict=True)
+            if own is seed or likeness(own, seed) >= COHERENT
+        ]
+        if not _enough(core):
+            return None
+        matches = self.topics.index.matches(self._signature(core))
+        if matches and matches[0][0] >= ABSORB:
+            for story in core:
+                self.topics.move(story, matches[0][1])
+            return self.store.topics.edit(matches[0][1])
+        topic = self.topics.open(core)
+        self.sweep(topic)
+        return topic
+
+    def sweep(self, topic: Topic) -> None:
+        """Offer a topic the earlier stories that hold its chief items and have found no other."""
+        positions: list[int] = []
+        for item, _, _ in topic.profile[:3]:
+            holders = self.window.itemsets.holders(item)
+            positions += holders[max(len(holders) - SWEPT_REPORTS, 0) :]
+        own = signature(topic)
+        for story in self._homeless(positions, len(positions)):
+            if likeness(self.topics.story_signature(story), own) >= K.MATCH:
+                self.topics.move(story, topic.number)
+
+    def _signature(self, stories: list[Story]) -> Signature:
+        return signature_of([self.store.traces[position] for story in stories for position in story.reports[-3:]])
+
+    def _stories(self, positions: Iterable[int]) -> list[Story]:
+        stories = self.store.stories
+        return [stories[number] for number in self.window.index.stories_at(list(positions))]
+
+    def _homeless(self, positions: Iterable[int], most: int = MOST_STORIES) -> list[Story]:
+        stories = {story.number: story for story in self._stories(positions) if not story.topic}
+        return [story for story in stories.values() if not story.pinned and not story.routine][:most]
+
+
+ABSORB = 0.35
+
+
+def _enough(stories: list[Story]) -> bool:
+    return sum(len(story.reports) for story in stories) >= (LEAST_REPORTS if len(stories) > 1 else LONE_STORY_REPORTS)

@@ -1,0 +1,67 @@
+"""Splits a topic whose own itemsets fall into clusters that have little to do with each other."""
+
+from operators.topcat.itemsets import ItemsetCounts
+from operators.topcat.partition import cluster
+from operators.topics.keeper import TopicKeeper
+from operators.topics.signature import Signature, likeness, signature_of
+from state.records import Story, Trace
+from state.store import Store
+from state.topics import Topic
+
+LEAST_REPORTS = 4  # of the sample, on each side
+GROWTH = 1.5  # between two tries
+APART = 0.2  # well under the likeness that merges, so that nothing flaps
+MOST_STORIES = 400  # the latest, which are dealt out; older ones stay
+MOST_EDGES = 24
+
+
+def split(store: Store, topics: TopicKeeper, topic: Topic) -> Topic | None:
+    """The part that left, if any did. The larger part keeps the id."""
+    if topic.sealed or topic.reports < max(2 * LEAST_REPORTS, GROWTH * topic.examined):
+        return None
+    store.topics.edit(topic.number).examined = topic.reports
+    sides = _sides(topics.sample(topic))
+    if sides is None:
+        return None
+    parts: tuple[list[Story], list[Story]] = [], []
+    for number in topic.stories[-MOST_STORIES:]:
+        story = store.stories[number]
+        if story.reports and not story.pinned:
+            own = topics.story_signature(story)
+            parts[likeness(own, sides[1]) > likeness(own, sides[0])].append(story)
+    leaving = min(parts, key=lambda stories: sum(len(story.reports) for story in stories))
+    if sum(len(story.reports) for story in leaving) < LEAST_REPORTS:
+        return None
+    part = topics.open(leaving)
+    part.split_from, part.muted = topic.number, topic.muted
+    topic.examined = topic.reports
+    topics.refresh(topic)
+    held = {item for item, _, _ in part.profile}
+    part.itemsets = [itemset for itemset in topic.itemsets if held.issuperset(itemset)]
+    topic.itemsets = [itemset for itemset in topic.itemsets if not held.issuperset(itemset)]
+    return part
+
+
+def _sides(traces: list[Trace]) -> tuple[Signature, Signature] | None:
+    """The signatures of a cluster's reports and of the rest, for the cluster that stands furthest apart."""
+    counts = ItemsetCounts()
+    for trace in traces:
+        counts.update(trace.position, trace.basket)
+    pairs = sorted((-support, itemset) for itemset, support in counts.frequent.items() if len(itemset) == 2)
+    edges = {pair: counts.interest(pair) for _, pair in pairs[:MOST_EDGES]}
+    best, sides = APART, None
+    for items in cluster(edges):
+        inside = [len(trace.basket.keys() & items) >= 2 for trace in traces]
+        for _ in range(2):  # the second round mends what the items alone misplaced
+            if not LEAST_REPORTS <= sum(inside) <= len(traces) - LEAST_REPORTS:
+                break
+            one = signature_of([trace for trace, within in zip(traces, inside, strict=True) if within])
+            other = signature_of([trace for trace, within in zip(traces, inside, strict=True) if not within])
+            if likeness(one, other) > 2 * APART:
+                break
+            own = [Signature(trace.gist, trace.embedding) for trace in traces]
+            inside = [likeness(report, one) > likeness(report, other) for report in own]
+        else:
+            if likeness(one, other) < best:
+                best, sides = likeness(one, other), (one, other)
+    return sides

@@ -1,0 +1,20 @@
+"""How much the stream carries. Rates are judged in reports, not in hours, so a weekend or an outage changes none."""
+
+from operators.clock import DAY
+from state.records import Head
+
+DAYS_KEPT = 8
+
+
+def count_report(head: Head) -> None:
+    day = int(head.clock.now // DAY)
+    if head.days and head.days[-1][0] == day:
+        head.days[-1] = day, head.days[-1][1] + 1
+    else:
+        head.days = [*head.days[1 - DAYS_KEPT :], (day, 1)]
+
+
+def working_day(head: Head) -> int:
+    """The reports of an ordinary busy day: the upper quartile of the latest days that had any."""
+    counts = sorted([count for _, count in head.days])
+    return counts[len(counts) * 3 // 4] if counts else 1

@@ -1,0 +1,178 @@
+"""The live window: every count that decisions read, each a function of the stored traces within it."""
+
+import numpy as np
+
+from operators.admission.coreference import Coreference
+from operators.admission.genres import Genres
+from operators.analysis.terms import phrase_ids
+from operators.clock import DAY
+from operators.stories.index import StoryIndex
+from operators.topcat.itemsets import MAX_ITEMS, ItemsetCounts
+from operators.topics.signature import gist_of
+from operators.volume import count_report
+from state.articles import STEMS, Analysis
+from state.records import Entry, Trace
+from state.store import Store
+from state.topics import KEYWORD, WATCHED
+
+SPAN = 14 * DAY
+LEAST_REPORTS = 4_000  # a thin stream's window reaches further back
+MOST_REPORTS = 200_000
+SCARCE_ITEMS = 5  # a basket is filled up to this with keywords
+SHOWN_KEYWORDS = 4
+MAX_WATCHED = 3  # in one basket
+
+
+class Window:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.index = StoryIndex(store.head.window_start)
+        self.names = Coreference()
+        self.genres = Genres()
+        self.itemsets = ItemsetCounts()
+        self.fingerprints: dict[int, list[int]] = {}  # -> positions
+        for trace in store.traces.scan(store.head.window_start):
+            self.index.stage(trace)
+            self._update(trace, store.entries[trace.article].story)
+        self.read_watch_list()
+
+    def read_watch_list(self) -> None:
+        self._watched: dict[int, list[tuple[str, tuple[int, ...]]]] = {}  # a phrase's first stem -> keyword, stems
+        for keyword, expansion in self.store.head.watched.items():
+            for stems in filter(None, map(phrase_ids, expansion)):
+                self._watched.setdefault(stems[0], []).append((keyword, stems))
+
+    def draft(self, entry: Entry, analysis: Analysis) -> Trace:
+        """The trace that an article would leave, staged for comparison. Nothing is counted until `add`."""
+        head = self.store.head
+        groups = tuple((name.kind, *name.forms) for name in analysis.names)
+        basket, shown = self._named(analysis, groups)
+        subject = next(iter(basket), "")
+        source = entry.source.casefold()
+        genre = self.genres.judge(analysis, source, entry.moment, subject)
+        if self._watched and (watched := self._watched_in(analysis)):
+            basket = {WATCHED + keyword: 1 for keyword in watched} | dict(
+                list(basket.items())[: MAX_ITEMS - len(watched)]
+            )
+            shown |= {WATCHED + keyword: keyword for keyword in watched}
+        for nth, (stem, word) in enumerate(analysis.keywords):
+            if len(basket) < SCARCE_ITEMS:
+                basket[KEYWORD + stem] = 1
+            elif nth >= SHOWN_KEYWORDS:
+                break
+            shown[KEYWORD + stem] = word
+        weights = self.index.weigh(analysis)
+        trace = Trace(
+            position=head.positions + 1,
+            article=entry.number,
+            source=source,
+            moment=entry.moment,
+            arrived=head.clock.now,
+            genre=genre,
+            founder=False,
+            terms=analysis.terms,
+            weights=weights,
+            view_ends=analysis.view_ends,
+            embedding=analysis.embedding,
+            cohesion=b"",
+            words=analysis.title_words + analysis.body_words,
+            has_body=analysis.body_words > 0,
+            fingerprint=analysis.fingerprint,
+            headline=analysis.headline,
+            template=analysis.template,
+            groups=groups,
+            subject=subject,
+            basket=basket,
+            shown=shown,
+            gist=gist_of(analysis.terms, weights, analysis.view_ends),
+        )
+        self.index.stage(trace)
+        return trace
+
+    def add(self, trace: Trace, story: int) -> None:
+        """Count the latest draft."""
+        head = self.store.head
+        head.positions = trace.position
+        count_report(head)
+        if head.waiting_since is None:
+            head.waiting_since = head.clock.now
+        self.store.traces.put(trace.position, trace)
+        self._update(trace, story)
+
+    def take_back(self, trace: Trace) -> None:
+        self.store.traces.remove(trace.position)
+        if trace.position >= self.store.head.window_start:
+            self._revert(trace)
+
+    def expire(self) -> None:
+        """Expired traces stay on disk, where topics and mining still read them."""
+        head = self.store.head
+        while (size := head.positions + 1 - head.window_start) > LEAST_REPORTS:
+            if trace := self.store.traces.find(head.window_start):
+                if size <= MOST_REPORTS and trace.arrived > head.clock.now - SPAN:
+                    return
+                self._revert(trace)
+            self.index.start = head.window_start = head.window_start + 1
+
+    def retime(self, position: int, moment: float) -> None:
+        trace = self.store.traces.edit(position)
+        self.genres.revert(trace)
+        trace.moment = trace.arrived = moment
+        self.genres.update(trace)
+        self.index.retime(position, moment)
+
+    def rename(self, item: str, name: str, shown: str) -> list[int]:
+        """Count a name under another in all live reports. Returns their positions."""
+        positions = list(self.itemsets.holders(item))
+        for position in positions:
+            trace = self.store.traces.edit(position)
+            self.itemsets.revert(position, trace.basket)
+            basket: dict[str, int] = {}
+            for old, mentions in trace.basket.items():
+                new = name if old == item else old
+                basket[new] = basket.get(new, 0) + mentions
+            trace.basket = basket
+            trace.shown = {old: text for old, text in trace.shown.items() if old != item} | {name: shown}
+            self.itemsets.update(position, basket)
+        return positions
+
+    def _named(self, analysis: Analysis, groups: tuple[tuple[str, ...], ...]) -> tuple[dict[str, int], dict[str, str]]:
+        basket: dict[str, int] = {}
+        shown: dict[str, str] = {}
+        aliases = self.store.head.aliases
+        for name, group in zip(analysis.names[:MAX_ITEMS], groups, strict=False):
+            item, text = self.names.resolve(group), name.text
+            if aliases:
+                item, text = next((aliases[form] for form in (item, name.forms[0]) if form in aliases), (item, text))
+            basket[item] = basket.get(item, 0) + name.mentions
+            shown.setdefault(item, text)
+        return basket, shown
+
+    def _watched_in(self, analysis: Analysis) -> list[str]:
+        stems = set(np.frombuffer(analysis.terms, np.uint32, analysis.view_ends[STEMS]).tolist())
+        found = {
+            keyword
+            for first in stems & self._watched.keys()
+            for keyword, phrase in self._watched[first]
+            if stems.issuperset(phrase)
+        }
+        return sorted(found)[:MAX_WATCHED]
+
+    def _update(self, trace: Trace, story: int) -> None:
+        self.index.post(trace, story)
+        self.names.update(trace.groups)
+        self.genres.update(trace)
+        self.fingerprints.setdefault(trace.fingerprint, []).append(trace.position)
+        if trace.genre == "news":
+            self.itemsets.update(trace.position, trace.basket)
+
+    def _revert(self, trace: Trace) -> None:
+        self.index.revert(trace)
+        self.names.revert(trace.groups)
+        self.genres.revert(trace)
+        positions = self.fingerprints[trace.fingerprint]
+        positions.remove(trace.position)
+        if not positions:
+            del self.fingerprints[trace.fingerprint]
+        if trace.genre == "news":
+            self.itemsets.revert(trace.position, trace.basket)

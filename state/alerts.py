@@ -1,0 +1,36 @@
+"""An alert as it is stored. It holds no text of an article: that is looked up when it is read."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+AlertType = Literal[
+    "story.breaking",
+    "story.new",
+    "story.merged",
+    "topic.new",
+    "topic.changed",
+    "topic.surging",
+    "topic.merged",
+    "topic.split",
+    "topic.faded",
+    "topic.revived",
+]
+Level = Literal["major", "notable", "minor"]
+MAX_EVIDENCE = 10
+
+
+class Alert(Struct, omit_defaults=True, gc=False):
+    type: AlertType
+    subject: int  # the story or topic
+    reason: str  # made of our own words and numbers alone
+    articles: list[int]  # the one that set it off comes first
+    added: list[str] = []  # items
+    dropped: list[str] = []
+    former: list[int] = []  # earlier articles that show the dropped items
+    label: list[str] = []  # the items of the topic's label at the time
+    other: int = 0  # the other side of a merge or a split
+    number: int = 0
+    time: float = 0.0
+    level: Level = "minor"
+    muted: bool = False

@@ -1,0 +1,58 @@
+"""All that can be put to a desk. It applies these one at a time, and nothing else changes it."""
+
+from msgspec import Struct
+
+from state.articles import Analysis, Article, Reject
+
+
+class Arrival(Struct, frozen=True, tag=True, gc=False):
+    """An article, a new version, or a notice that withholds or kills one."""
+
+    article: Article
+    analysis: Analysis
+    received: float | None = None  # when live; in a replay the article's own date serves
+
+
+class Tick(Struct, frozen=True, tag=True):
+    """Time has passed, with no article to show it."""
+
+    time: float
+
+
+class Rename(Struct, frozen=True, tag=True):
+    topic: int
+    label: str  # empty to have it worked out again
+
+
+class Mute(Struct, frozen=True, tag=True):
+    topic: int
+    muted: bool = True
+
+
+class MergeTopics(Struct, frozen=True, tag=True):
+    topic: int
+    other: int
+
+
+class MoveStory(Struct, frozen=True, tag=True):
+    story: int
+    topic: int  # 0 for none
+
+
+class MoveArticle(Struct, frozen=True, tag=True):
+    article: int
+    story: int  # 0 for a story of its own
+
+
+class Alias(Struct, frozen=True, tag=True):
+    variant: str
+    name: str
+
+
+class Watch(Struct, frozen=True, tag=True):
+    keyword: str
+    expansion: tuple[str, ...]  # empty to stop watching
+
+
+Command = Rename | Mute | MergeTopics | MoveStory | MoveArticle | Alias | Watch
+Input = Arrival | Tick | Reject | Command

@@ -1,0 +1,113 @@
+"""What the tracker keeps of articles and stories. Numbers start at 1, and 0 means none."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+State = Literal["live", "embargoed", "withheld", "killed"]
+Role = Literal["original", "reprint", "rewrite"]
+Genre = Literal["news", "routine", "roundup"]
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    """Where an article stands. Its text is kept apart, under the same number.
+
+    A report is an article with its reprints and its rewrites under other ids. It is counted once, through
+    the one of them that has a trace.
+    """
+
+    number: int
+    id: str | int | None
+    source: str
+    state: State
+    moment: float  # when it was published, but never ahead of the clock
+    story: int = 0
+    report: int = 0  # the report's first article
+    role: Role = "original"
+    copies: list[int] = []  # on a report's first article: the others
+    genre: Genre = "news"
+    position: int = 0  # of its trace
+    nearest: int = 0  # the article in its story that it was most like when it joined
+    confidence: float = 0.0  # the join rule's, when it joined
+
+
+class Trace(Struct, array_like=True, gc=False):
+    """What one report added to the window, kept so that exactly this can be taken away again."""
+
+    position: int  # traces are numbered in the order in which they enter the window
+    article: int
+    source: str
+    moment: float
+    arrived: float
+    genre: Genre
+    founder: bool  # it opened its story, so its terms count toward their spread over stories
+    terms: bytes  # uint32
+    weights: bytes  # int16, two a term: by spread over recent stories, and by rarity in general news
+    view_ends: tuple[int, ...]
+    embedding: bytes
+    cohesion: bytes  # float32 a channel: its mean similarity to the story when it joined
+    words: int
+    has_body: bool
+    fingerprint: int
+    headline: int
+    template: int
+    groups: tuple[tuple[str, ...], ...]  # each name's kind, then its forms
+    subject: str  # the most prominent name
+    basket: dict[str, int]  # item -> mentions, the most prominent first
+    shown: dict[str, str]  # the basket's items and the article's keywords, as they are shown
+    gist: bytes  # uint32 (term, weight) pairs: its signature as topics see it
+    kin: tuple[int, ...] = ()  # the positions of earlier reports that were much like it
+
+
+class Story(Struct, omit_defaults=True, gc=False):
+    number: int
+    first: float
+    last: float
+    articles: list[int] = []  # all that were ever placed in it, withdrawn ones too
+    reports: list[int] = []  # the positions of their traces, ascending
+    routine_reports: int = 0
+    topic: int = 0
+    merged_into: int = 0
+    announced: bool = False
+    broke: bool = False  # `story.breaking` was sent
+    twin: int = 0  # a story that it may yet be merged with
+    sealed: bool = False  # an editor chose its articles, so it is not merged
+    pinned: bool = False  # an editor chose its topic
+
+    @property
+    def routine(self) -> bool:
+        return 2 * self.routine_reports > len(self.reports)
+
+
+class Clock(Struct, omit_defaults=True):
+    now: float = 0.0
+    dates: int = 0  # how many it has been shown
+    doubted: tuple[float, int] | None = None  # a date far from `now` that awaits a second, and its article
+
+
+class Head(Struct):
+    """The counters and the little else that belongs to the desk as a whole."""
+
+    models: dict[str, str] = {}  # the versions that last wrote to this store
+    clock: Clock = field(default_factory=Clock)
+    entries: int = 0
+    positions: int = 0
+    window_start: int = 1
+    stories: int = 0
+    topics: int = 0
+    alerts: int = 0
+    rejects: int = 0
+    embargoes: list[tuple[float, int]] = []  # (release time, article), ascending
+    aliases: dict[str, tuple[str, str]] = {}  # an editor's: form -> (name, name as shown)
+    watched: dict[str, tuple[str, ...]] = {}  # keyword -> its expansion
+    # Re-partitioning
+    partitioned: int = 0  # the last position that it has seen
+    bars: list[tuple[float, float, float, float]] = []
+    bars_measured: int = 0  # at this position
+    fading_checked: int = 0  # likewise
+    waiting_since: float | None = None  # when the first report that it has not seen came
+    standing: list[int] = []  # the topics that stories are matched to, ascending
+    stirred: set[int] = set()  # the topics that gained or lost reports since
+    # Volume
+    days: list[tuple[int, int]] = []  # (day, reports) for the latest days that had any
+    majors: list[float] = []  # the times of the latest major alerts

@@ -1,0 +1,77 @@
+"""One kind of record in the store: read through a cache, written back at the commit."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Generic, TypeVar
+
+import msgspec
+from rocksdict import Rdict, WriteBatch
+
+Record = TypeVar("Record")
+CACHED_RECORDS = 40_000
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Table(dict[int, Record], Generic[Record]):
+    """Records by number. The dict is the cache, so a hit costs no Python call; a miss reads the store.
+
+    Hold a record no longer than the next commit, which may drop it from the cache.
+    """
+
+    def __init__(self, database: Rdict, prefix: bytes, record: type[Record], cached: int = CACHED_RECORDS) -> None:
+        super().__init__()
+        self._database = database
+        self._prefix = prefix
+        self._decode = msgspec.msgpack.Decoder(record).decode
+        self._cached = cached
+        self._changes: dict[int, Record | None] = {}
+
+    def __missing__(self, number: int) -> Record:
+        record = self.find(number)
+        if record is None:
+            raise KeyError(number)
+        return record
+
+    def find(self, number: int) -> Record | None:
+        if number in self:
+            return self[number]
+        if number in self._changes or (stored := self._database.get(self._key(number))) is None:
+            return None
+        record = self[number] = self._decode(stored)
+        return record
+
+    def put(self, number: int, record: Record) -> None:
+        self[number] = self._changes[number] = record
+
+    def edit(self, number: int) -> Record:
+        """The record, marked to be written as it stands at the next commit."""
+        record = self._changes[number] = self[number]
+        return record
+
+    def remove(self, number: int) -> None:
+        self.pop(number, None)
+        self._changes[number] = None
+
+    def scan(self, start: int = 0, backwards: bool = False) -> Iterator[Record]:
+        """The committed records from `start` on, past the cache."""
+        for key, stored in self._database.items(backwards=backwards, from_key=self._key(start)):
+            if not isinstance(key, bytes) or not key.startswith(self._prefix):
+                return
+            yield self._decode(stored)
+
+    def write_to(self, batch: WriteBatch) -> None:
+        for number, record in self._changes.items():
+            if record is None:
+                batch.delete(self._key(number))
+            else:
+                batch.put(self._key(number), _encode(record))
+        self._changes.clear()
+        self.trim()
+
+    def trim(self) -> None:
+        if len(self) > self._cached:
+            for number in list(islice(self, len(self) - self._cached * 3 // 4)):
+                del self[number]
+
+    def _key(self, number: int) -> bytes:
+        return self._prefix + number.to_bytes(16)

@@ -1,0 +1,56 @@
+"""What the tracker keeps of a topic."""
+
+from msgspec import Struct
+
+# An item is a name in its normalised form, or one of these marks and a word.
+KEYWORD = "~"
+WATCHED = "#"
+
+
+def is_name(item: str) -> bool:
+    return item[0] not in (KEYWORD, WATCHED)
+
+
+class Told(Struct, omit_defaults=True, gc=False):
+    """What readers know of a topic. An alert is a difference between this and the topic."""
+
+    position: int  # the stream's, when they were last told of its items
+    signature: bytes  # as it was when they were last told of a drift
+    items: list[str]  # all that they have heard of, the latest last
+    core: list[str]  # those that they take it to be about now
+    turns: dict[str, float] = {}  # kind of turn -> when it was told
+    toll: int = 0
+    major_change: float | None = None  # when
+    fits: list[float] = []  # the latest reports' cosines to `signature`
+    surging: bool = False  # its pace must fall back before it can surge again
+    surged: int = 0  # the position at which they were last told so
+
+
+class Topic(Struct, omit_defaults=True, gc=False):
+    number: int
+    created: float
+    last: float = 0.0
+    stories: list[int] = []
+    reports: int = 0
+    # The sample that stands for it: positions of traces, ascending.
+    recent: list[int] = []
+    older: list[int] = []
+    unsampled: int = 0  # reports that came or went since the three below were worked out
+    signature: bytes = b""  # uint32 (term, weight) pairs
+    embedding: bytes = b""  # int8
+    profile: list[tuple[str, str, float]] = []  # (item, as shown, share of the sample), the most telling first
+    itemsets: list[tuple[str, ...]] = []  # the latest that its articles support
+    examined: int = 0  # its size when it was last tried for a split
+    # Relations and lineage
+    parent: int = 0
+    related: list[int] = []
+    closeness: float = 0.0  # to the nearest announced topic
+    merged_into: int = 0
+    absorbed: list[int] = []
+    split_from: int = 0
+    # Readers and editors
+    told: Told | None = None  # None until it is announced
+    faded: int = 0  # the stream's position when it faded
+    label: str = ""  # an editor's
+    muted: bool = False
+    sealed: bool = False  # an editor merged it, so it is not split

@@ -1,0 +1,82 @@
+"""Archives as a source for the loop."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from operators.admission.identity import digest
+from state.articles import Article, Reject
+from stream.archives.files import read_archives
+from stream.archives.ordering import in_time_order
+from stream.loop import Loop
+from stream.workers import analysed
+
+BATCH_ARTICLES = 500
+BATCH_CHARACTERS = 4_000_000
+ARTICLES_PER_WORKER = 1_500  # fewer would not repay its start
+MOST_WORKERS = 4  # about as many as one desk keeps busy
+
+
+class Replayed(Struct):
+    """How far a replay has come."""
+
+    total: int  # articles in the input
+    read: int = 0
+    stored: int = 0  # those that were new to the store; the others were repeats or versions
+    alerts: int = 0
+    rejected: int = 0  # bad lines
+
+
+def replay(
+    loop: Loop,
+    paths: Sequence[str],
+    workers: int | None = None,
+    batch_size: int = BATCH_ARTICLES,
+    on_progress: Callable[[Replayed], object] | None = None,
+    on_reject: Callable[[Reject], object] | None = None,
+) -> Replayed:
+    """Track the articles in time order. The store knows every input it has seen, so a rerun resumes."""
+    store = loop.store
+    with in_time_order(read_archives(paths)) as archive:
+        progress = Replayed(archive.total, rejected=archive.rejected)
+        rejects = archive.rejects()
+        while some := list(islice(rejects, BATCH_ARTICLES)):
+            loop.step(some)
+            if on_reject:
+                for reject in some:
+                    on_reject(reject)
+        if workers is None:
+            workers = min((os.cpu_count() or 1) - 1, archive.total // ARTICLES_PER_WORKER, MOST_WORKERS)
+        sizes: deque[int] = deque()
+
+        def unseen() -> Iterator[list[Article]]:
+            for batch in batches(archive.articles(), batch_size):
+                sizes.append(len(batch))
+                yield [article for article in batch if store.seen.find(digest(article)) is None]
+
+        entries = store.head.entries
+        for arrivals in analysed(unseen(), workers):
+            if arrivals:
+                progress.alerts += len(loop.step(arrivals))
+            store.trim()
+            progress.read += sizes.popleft()
+            progress.stored = store.head.entries - entries
+            if on_progress:
+                on_progress(progress)
+    return progress
+
+
+def batches(articles: Iterable[Article], size: int = BATCH_ARTICLES) -> Iterator[list[Article]]:
+    batch: list[Article] = []
+    characters = 0
+    for article in articles:
+        batch.append(article)
+        characters += len(article.body)
+        if len(batch) >= size or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from topicwire import Tracker
+
+
+@pytest.fixture
+def tracker(tmp_path):
+    with Tracker(tmp_path / "state") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command, on a store of the test's own."""
+
+    def run(*arguments, status=0, input=None, **environment):
+        own = {"TOPICWIRE_STATE": str(tmp_path / "state"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+        done = subprocess.run(
+            [sys.executable, "-m", "topicwire", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            input=input,
+            env=os.environ | own | environment,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,63 @@
+"""The incremental counts equal a recount from scratch after any series of adds, revisions, kills and expiries."""
+
+import random
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from wires import eventful
+
+from operators import window
+from operators.stories.index import BUCKETS
+from operators.topcat.mining import mine
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_counts_equal_a_recount(tracker, monkeypatch, seed):
+    chance, items = random.Random(seed), eventful(seed)
+    monkeypatch.setattr(window, "LEAST_REPORTS", chance.randint(10, 60))
+    monkeypatch.setattr(window, "SPAN", chance.randint(1, 5) * 86400)
+    if seed % 2:  # out of order too
+        items.sort(key=lambda fields, places=iter(range(len(items))): next(places) + chance.uniform(0, 30))
+    while items:
+        size = chance.randint(1, 25)
+        tracker.add(items[:size])
+        del items[:size]
+        if (stories := tracker.stories()) and chance.random() < 0.5:
+            tracker.move_article(tracker.story(chance.choice(stories).id).articles[0].id, chance.choice(stories).id)
+        check_window(tracker._store, tracker._loop._desk.window)
+        check_membership(tracker._store)
+    assert tracker._store.head.window_start > 1
+
+
+def check_window(store, live):
+    traces = list(store.traces.scan(store.head.window_start))
+    baskets = {trace.position: trace.basket for trace in traces if trace.genre == "news"}
+    subsets = Counter(
+        s for basket in baskets.values() for size in (2, 3, 4) for s in combinations(sorted(basket), size)
+    )
+    assert live.itemsets.frequent == {itemset: count for itemset, count in subsets.items() if count >= 3}
+    assert live.itemsets.frequent == mine(baskets).frequent
+    assert live.names.groups == Counter(form for trace in traces for group in trace.groups for form in group[1:])
+    terms = np.frombuffer(b"".join(trace.terms for trace in traces if trace.founder), np.uint32)
+    assert np.array_equal(live.index.spread, np.bincount(terms % BUCKETS, minlength=BUCKETS))
+    rebuilt = window.Window(store)
+    assert (vars(live.names), vars(live.genres)) == (vars(rebuilt.names), vars(rebuilt.genres))
+    assert (live.fingerprints, live.index.founders) == (rebuilt.fingerprints, rebuilt.index.founders)
+    stories = [store.entries[trace.article].story for trace in traces]
+    assert live.index.stories_at([trace.position for trace in traces]) == stories
+
+
+def check_membership(store):
+    entries, stories = list(store.entries.scan()), list(store.stories.scan())
+    counted = Counter(entry.report for entry in entries if entry.position)
+    assert counted == dict.fromkeys({entry.report for entry in entries if entry.state == "live"}, 1)
+    for story in stories:
+        assert story.reports == sorted(e.position for e in entries if e.story == story.number and e.position)
+    for topic in store.topics.scan():
+        members = [story for story in stories if story.topic == topic.number]
+        positions = [position for story in members for position in story.reports]
+        assert (topic.stories, topic.reports) == ([story.number for story in members], len(positions))
+        assert set(topic.recent + topic.older) <= set(positions)
+        assert bool(topic.recent) == bool(positions)

@@ -1,0 +1,236 @@
+"""A topic's life, as timelines: these articles come, and readers are told this."""
+
+import pytest
+from wires import Wire, ferry, item, kinds, places
+
+from operators.alerts import rates, wording
+from operators.topics import splitting
+from state.articles import Article
+
+
+@pytest.fixture
+def wire():
+    return Wire()
+
+
+@pytest.fixture
+def subject(wire, tracker):
+    """One that has run for eight days, and is topic 1."""
+    subject = wire.subject()
+    assert of_topics(tracker.add(wire.days(0, 8, [subject]))) == ["topic.new"]
+    return subject
+
+
+def of_topics(alerts):
+    return [kind for kind in kinds(alerts) if kind.startswith("topic")]
+
+
+def only(alerts, kind):
+    [alert] = [alert for alert in alerts if alert.type == f"topicwire.{kind}"]
+    return alert
+
+
+def test_a_steady_topic_keeps_its_id_and_says_nothing_more(tracker, wire, subject):
+    assert of_topics(tracker.add(wire.days(8, 20, [subject]))) == []
+    [topic] = tracker.topics()
+    detail = tracker.topic(1)
+    assert (topic.id, topic.state, topic.reports) == (1, "active", 56)
+    assert set(subject["names"]) <= set(topic.names) and subject["names"][0] in topic.label
+    assert sum(detail.per_day.values()) == sum(detail.per_source.values()) == 56
+    assert [story.first for story in detail.stories] == sorted(story.first for story in detail.stories)
+    assert any(len(itemset) > 2 for itemset in detail.itemsets)
+
+
+def test_a_new_name_among_a_topics_articles_is_a_change_told_once(tracker, wire, subject):
+    rival = "A rival offer came from Kestrel Holdings Inc, it said."
+    news = [wire.report(subject, 24 * 8 + 4 * nth, also=rival) for nth in range(10)]
+    alerts = tracker.add(news)
+    assert of_topics(alerts) == ["topic.changed"]
+    data = only(alerts, "topic.changed").data
+    assert data.added == ["Kestrel Holdings Inc"]
+    assert {article.id for article in data.articles} <= {fields["id"] for fields in news}
+
+
+def test_a_name_that_has_gone_is_told(tracker, wire, subject):
+    leaver, subject["names"][1] = subject["names"][1], wire.person()
+    alerts = tracker.add(wire.days(8, 12, [subject]))
+    assert [a.data.dropped for a in alerts if a.data.dropped] == [[leaver]]
+
+
+def test_the_same_names_elsewhere_are_a_new_topic(tracker, wire, subject):
+    other = wire.subject()
+    other["names"][2] = subject["names"][2]
+    assert of_topics(tracker.add(wire.days(8, 6, [subject, other]))) == ["topic.new"]
+    assert len(tracker.topics()) == 2
+
+
+def test_a_decisive_turn_is_a_change_but_its_repetition_is_not(tracker, wire, subject):
+    company = subject["names"][0]
+    assert of_topics(tracker.add(wire.report(subject, 24 * 8, title=f"{company} may file for bankruptcy"))) == []
+    alert = only(
+        tracker.add(wire.report(subject, 24 * 8 + 1, title=f"{company} files for bankruptcy")), "topic.changed"
+    )
+    assert (alert.data.level, "bankruptcy" in alert.data.reason) == ("major", True)
+    assert "topic.changed" not in kinds(
+        tracker.add(wire.report(subject, 24 * 9, title=f"{company} filed for chapter 11"))
+    )
+
+
+def test_a_toll_is_told_when_it_rises_and_only_one_change_a_day_is_major(tracker, wire, subject):
+    tolls = enumerate((60, 61, 200, 150))
+    titles = {hour: f"{subject['names'][0]} death toll rises to {dead}" for hour, dead in tolls}
+    alerts = tracker.add(wire.report(subject, 24 * 8 + hour, title=title) for hour, title in titles.items())
+    changes = [alert.data for alert in alerts if alert.type == "topicwire.topic.changed"]
+    assert [(data.articles[0].title, data.level) for data in changes] == [(titles[0], "major"), (titles[2], "notable")]
+
+
+def test_a_surge_is_told_once(tracker, wire, subject):
+    tracker.add(wire.days(8, 6, [subject], each=1, noise=30))
+    alerts = tracker.add(wire.days(14, 3, [subject], each=22, noise=8))
+    assert of_topics(alerts) == ["topic.surging"]
+
+
+def test_a_busy_day_for_the_whole_stream_is_no_surge(tracker, wire, subject):
+    assert of_topics(tracker.add(wire.days(8, 2, [subject], each=12, noise=60))) == []
+
+
+def test_a_topic_fades_with_its_label_and_revives_under_its_id(tracker, wire, subject):
+    label = tracker.topic(1).label
+    assert of_topics(tracker.add(wire.days(8, 12, []))) == ["topic.faded"]
+    assert (tracker.topic(1).state, tracker.topic(1).label) == ("faded", label)
+    alerts = tracker.add(wire.days(400, 3, [subject]))
+    assert of_topics(alerts) == ["topic.revived"]
+    assert only(alerts, "topic.revived").subject == "topic/1"
+
+
+def test_an_outage_causes_no_alert(tracker, wire, subject):
+    assert of_topics(tracker.add(wire.days(120, 5, [subject]))) == []
+
+
+def test_topics_that_grow_together_merge_under_the_older_id(tracker, wire, subject):
+    other = wire.subject()
+    tracker.add(wire.days(8, 4, [subject, other]))
+    alerts = []
+    for nth in range(60):
+        one, two = (subject, other)[:: 1 if nth % 2 else -1]
+        alerts += tracker.add(wire.report(one, 24 * 12 + 4 * nth, also=wire.report(two, 0)["body"]))
+    assert only(alerts, "topic.merged").data.other == 2
+    assert (tracker.topic(2).id, tracker.topic(1).merged_from) == (1, [2])
+    assert {place.topic for place in tracker.assignments()} == {1, None}
+
+
+def mixed_up(tracker, wire, subject):
+    """Puts a second subject's stories into topic 1."""
+    other = wire.subject()
+    items = wire.days(8, 4, [other], noise=0)
+    tracker.add(items)
+    desk = tracker._loop._desk
+    desk.topics.merge(tracker._store.topic(1), tracker._store.topic(2), "By mistake.").examined = 0
+    return other, items
+
+
+def test_a_topic_of_two_subjects_splits_and_the_larger_part_keeps_the_id(tracker, wire, subject):
+    other, items = mixed_up(tracker, wire, subject)
+    alerts = tracker.add(wire.days(12, 6, [subject, other]))
+    assert of_topics(alerts) == ["topic.split"]
+    part = tracker.topic(only(alerts, "topic.split").data.other)
+    assert part.split_from == 1 and other["names"][0] in part.label
+    assert {places(tracker)[fields["id"]].topic for fields in items} == {part.id}
+    assert subject["names"][0] in tracker.topic(1).label
+
+
+def test_an_editors_merge_is_never_split(tracker, wire, subject, monkeypatch):
+    monkeypatch.setattr(splitting, "GROWTH", 1.0)
+    other = wire.subject()
+    tracker.add(wire.days(8, 4, [other]))
+    assert tracker.merge(2, 1) == 1
+    assert "topic.split" not in kinds(tracker.add(wire.days(12, 8, [subject, other])))
+    assert [topic.id for topic in tracker.topics()] == [1]
+
+
+def test_a_label_and_a_mute_last_and_follow_a_merge(tracker, wire, subject):
+    other = wire.subject()
+    tracker.add(wire.days(8, 4, [other]))
+    tracker.rename(2, "The orchard affair")
+    tracker.mute(2)
+    tracker.merge(1, 2)
+    tracker.add(wire.days(12, 3, [subject]))
+    alerts = tracker.add(wire.report(subject, 24 * 15, title=f"{subject['names'][0]} files for bankruptcy"))
+    data = only(alerts, "topic.changed").data
+    assert (data.title, data.level, data.muted) == ("The orchard affair", "minor", True)
+
+
+def test_a_moved_story_stays_where_it_was_put(tracker, wire, subject):
+    story = tracker.topic(1).stories[-1].id
+    tracker.move_story(story, None)
+    tracker.add(wire.days(8, 5, [subject]))
+    assert tracker.story(story).topic is None
+
+
+def test_a_moved_article_takes_its_reprint_and_is_not_merged_back(tracker):
+    tracker.add([ferry(0), ferry(1), ferry(1, id="copy", source="Syndicate")])
+    story = tracker.move_article("ferry1", None)
+    tracker.add(ferry(2))
+    assert places(tracker)["copy"].story == places(tracker)["ferry1"].story == story != places(tracker)["ferry0"].story
+
+
+def test_an_alias_counts_two_names_as_one_at_once_and_later(tracker, wire, subject):
+    bank = subject["names"][2]
+    tracker.alias(bank, "Meridian Group")
+    assert "Meridian Group" in tracker.topic(1).names and bank not in tracker.topic(1).names
+    assert of_topics(tracker.add(wire.days(8, 10, [subject]))) == []
+    assert bank not in tracker.topic(1).names
+
+
+def test_a_watched_keyword_changes_a_topic_as_a_name_does(tracker, wire, subject):
+    tracker.watch("Lawsuit", expand=False)
+    news = [wire.report(subject, 24 * 8 + 4 * nth, also="Two lawsuits are pending.") for nth in range(6)]
+    assert only(tracker.add(news), "topic.changed").data.added == ["lawsuit"]
+
+
+def test_mining_a_slice(tracker, wire, subject):
+    other = wire.subject()
+    tracker.add(wire.days(8, 4, [other]))
+    later = tracker.topic(2).stories[0].first
+    assert [topic.reports for topic in tracker.mine()] == [16, 8]
+    assert [set(topic.items) >= set(other["names"]) for topic in tracker.mine(later)] == [True]
+    assert [topic.reports for topic in tracker.mine(query=subject["names"][0].upper())] == [16]
+    assert tracker.mine(source="Nobody") == []
+
+
+def test_breaking_is_for_a_first_report_that_is_urgent_or_both_novel_and_grave(tracker):
+    assert kinds(tracker.add(item("a", 0, "Bakers win prize for rye bread"))) == []
+    assert kinds(tracker.add(item("b", 0, "Central bank lifts its rate", urgency=1))) == ["story.breaking"]
+    assert kinds(tracker.add(ferry(0))) == ["story.breaking"]
+    assert kinds(tracker.add(ferry(1))) == []
+
+
+def test_major_alerts_are_rationed(tracker, wire):
+    alerts = tracker.add(wire.noise(nth / 10) | {"urgency": 1} for nth in range(40))
+    assert [alert.data.level for alert in alerts if "breaking" in alert.type].count("major") == 25
+
+
+def test_an_article_with_hundreds_of_names_adds_few_itemsets(tracker, wire):
+    body = " ".join(f"{wire.person()} spoke." for _ in range(400))
+    tracker.add(
+        item(nth, 30 * nth, wire.word(), f"{body} " + " ".join(wire.word() for _ in range(300))) for nth in range(3)
+    )
+    assert 0 < len(tracker._loop._desk.window.itemsets.frequent) <= 28 + 56 + 70
+
+
+def test_drift_needs_a_lasting_fall():
+    steady = [0.5, 0.4, 0.6] * 12
+    assert not rates.has_drifted(steady + [0.1, 0.1])
+    assert rates.has_drifted(steady[:24] + [0.15, 0.1, 0.2] * 6)
+
+
+@pytest.mark.parametrize(
+    ("text", "dead"),
+    [("at least 12 people were killed", 12), ("john smith, 45, died", 0), ("killed 30 years ago", 0), ("hundreds feared dead", 200)],
+)  # fmt: skip
+def test_tolls(text, dead):
+    assert wording.toll(text) == dead
+
+
+def test_a_question_is_no_turn():
+    assert wording.turn(Article(title="Minister resigns?")) is None

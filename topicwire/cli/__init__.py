@@ -1,0 +1,21 @@
+"""The command line."""
+
+import gc
+import os
+import sys
+
+from state.errors import TopicwireError
+
+
+def main() -> None:
+    # No product here is large enough for threads, and idle ones spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
+    from topicwire.cli.app import app
+    from topicwire.cli.output import complain
+
+    try:
+        app(prog_name="topicwire")
+    except TopicwireError as error:
+        complain(str(error))
+        sys.exit(1)

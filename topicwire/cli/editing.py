@@ -1,0 +1,123 @@
+"""The commands with which an editor corrects the tracker."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import topicwire
+from topicwire.cli.options import DEFAULT_STATE, Json, State, StoryId, TopicId
+from topicwire.cli.output import print_json, say
+from topicwire.reader import Reader
+
+if TYPE_CHECKING:
+    from topicwire.tracker import Tracker
+
+
+def rename(
+    topic: TopicId,
+    label: Annotated[str, typer.Argument(help='The new label; "" goes back to the automatic one.')],
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Give a topic a label of your own."""
+    with _existing(state) as tracker:
+        tracker.rename(topic, label)
+    _done(json, f"Topic {topic} is renamed.", topic=topic, label=label)
+
+
+def merge(
+    topic: TopicId,
+    other: Annotated[int, typer.Argument(help="Another topic's id.")],
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Merge two topics for good. Both ids go on working."""
+    with _existing(state) as tracker:
+        kept = tracker.merge(topic, other)
+    _done(json, f"Topics {topic} and {other} are now topic {kept}.", topic=kept)
+
+
+def move_story(
+    story: StoryId,
+    topic: Annotated[int | None, typer.Argument(help="The topic to put it in; leave it out for none.")] = None,
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Put a story in another topic, or in none, and keep it there."""
+    with _existing(state) as tracker:
+        tracker.move_story(story, topic)
+    _done(json, f"Story {story} is now in {f'topic {topic}' if topic else 'no topic'}.", story=story, topic=topic)
+
+
+def move_article(
+    article: Annotated[str, typer.Argument(help="The article's id, as it was given.")],
+    story: Annotated[int | None, typer.Argument(help="The story to put it in; leave it out for a new one.")] = None,
+    source: Annotated[str, typer.Option(help="Its source, if several use that id.")] = "",
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Put an article, with its reprints and rewrites, in another story or in one of its own."""
+    with _existing(state) as tracker:
+        story = tracker.move_article(article, story, source=source)
+    _done(json, f"Article {article} is now in story {story}.", id=article, story=story)
+
+
+def mute(
+    topic: TopicId,
+    undo: Annotated[bool, typer.Option("--undo", help="Hear of it again.")] = False,
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Mute a topic: its alerts, and those of its stories, are logged as minor."""
+    with _existing(state) as tracker:
+        tracker.mute(topic, not undo)
+    _done(json, f"Topic {topic} is {'no longer ' * undo}muted.", topic=topic, muted=not undo)
+
+
+def alias(
+    variant: Annotated[str, typer.Argument(help="A name as articles write it.")],
+    name: Annotated[str, typer.Argument(help="The name to count it as.")],
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Count one name as another."""
+    with topicwire.Tracker(state) as tracker:
+        tracker.alias(variant, name)
+    _done(json, f"{variant} now counts as {name}.", variant=variant, name=name)
+
+
+def watch(
+    keywords: Annotated[list[str] | None, typer.Argument(help="Words or quoted phrases; none to see the list.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take them off the list.")] = False,
+    exact: Annotated[bool, typer.Option("--exact", help="Do not add related words from WordNet.")] = False,
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Keep a watch list of keywords, which form and change topics as names do."""
+    if keywords:
+        with topicwire.Tracker(state) as tracker:
+            for keyword in keywords:
+                if remove:
+                    tracker.unwatch(keyword)
+                else:
+                    tracker.watch(keyword, expand=not exact)
+    with Reader(state) as reader:
+        watched = reader.watched()
+    for keyword, expansion in watched.items():
+        _done(json, f"{keyword}: {', '.join(expansion)}", keyword=keyword, expansion=expansion)
+    if not watched and not json:
+        say("The watch list is empty.")
+
+
+def _existing(state: Path) -> "Tracker":
+    """A mistyped folder should not become an empty store."""
+    Reader(state).close()
+    return topicwire.Tracker(state)
+
+
+def _done(json: bool, message: str, **result: object) -> None:
+    if json:
+        print_json([result])
+    else:
+        say(message)

@@ -1,0 +1,27 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from platformdirs import user_data_path
+
+DEFAULT_STATE = user_data_path("topicwire") / "state"
+TABLE_ROWS = 20
+
+State = Annotated[Path, typer.Option(metavar="DIR", envvar="TOPICWIRE_STATE", help="The folder that holds the store.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Limit = Annotated[
+    int | None,
+    typer.Option("--limit", "-n", min=0, help=f"How many to show; 0 for all. A table has {TABLE_ROWS}, JSON has all."),
+]
+Files = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE...", help="JSON Lines files, gzipped or not; folders; - for standard input."),
+]
+TopicId = Annotated[int, typer.Argument(metavar="TOPIC", help="A topic's id.")]
+StoryId = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]
+
+
+def rows(limit: int | None, json: bool) -> int | None:
+    return (None if json else TABLE_ROWS) if limit is None else limit or None

@@ -1,0 +1,145 @@
+"""The commands that take articles in."""
+
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from platformdirs import user_cache_path
+
+import topicwire
+from state.articles import Article, Reject
+from topicwire.cli import tables
+from topicwire.cli.options import DEFAULT_STATE, Files, Json, State
+from topicwire.cli.output import complain, console, print_json, say
+from topicwire.queries.articles import as_time
+
+if TYPE_CHECKING:
+    from stream.replay import Replayed
+    from topicwire.tracker import Tracker
+
+SAMPLE = Path(topicwire.__file__).with_name("sample.jsonl")
+BAD_LINES = 3  # the exit status when some input was set aside
+REJECTS_SHOWN = 100
+
+
+def demo(
+    state: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to keep the demo's store.")] = None,
+    json: Json = False,
+) -> None:
+    """Replay a bundled sample of fictional news, and show its alerts and topics."""
+    if state is None:
+        state = user_cache_path("topicwire") / "demo"
+        shutil.rmtree(state, ignore_errors=True)
+    with topicwire.Tracker(state) as tracker:
+        done = _replay(tracker, [str(SAMPLE)], workers=0)
+        if json:
+            print_json(tracker.alerts())
+            return
+        say(f"{done.total} items from two weeks of a fictional, model-written wire.\n")
+        say("Alerts, notable and major", "bold")
+        tables.alerts(tracker.alerts(level="notable"))
+        say("")
+        say("Topics", "bold")
+        tables.topics(topics := tracker.topics())
+    say("")
+    say(f"Look closer: topicwire topic {topics[0].id} --state {shlex.quote(str(state))}")
+
+
+def replay(
+    files: Files,
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+    workers: Annotated[
+        int | None, typer.Option(min=0, max=64, help="Processes that analyse; by default, as many as pay.")
+    ] = None,
+    batch_size: Annotated[int | None, typer.Option(min=1, help="Articles a commit; it changes no result.")] = None,
+) -> None:
+    """Track an archive in time order, then exit. Run it again to go on: nothing is added twice.
+
+    A bad line is reported and set aside in the store, and the exit status is then 3.
+    """
+    from stream.archives.files import read_archives
+
+    read_archives(files)  # a missing file should leave no empty store behind
+    started = time.perf_counter()
+    with topicwire.Tracker(state) as tracker:
+        done = _replay(tracker, files, workers, **({"batch_size": batch_size} if batch_size else {}))
+    if json:
+        print_json([done])
+    else:
+        elapsed = time.perf_counter() - started
+        say(
+            f"Read {done.read:,} articles in {elapsed:.1f} s: {done.stored:,} new, {done.alerts:,} alerts. Store: {state}"
+        )
+    if done.rejected:
+        lines = "1 bad line was" if done.rejected == 1 else f"{done.rejected:,} bad lines were"
+        complain(f"{lines} set aside; see `topicwire export rejects --state {shlex.quote(str(state))}`.")
+        raise typer.Exit(BAD_LINES)
+
+
+def explain(
+    files: Files,
+    state: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    json: Json = False,
+) -> None:
+    """Show what analysis finds in each article: names, terms, sentences, boilerplate. No store is needed."""
+    from stream.archives.files import read_archives
+    from stream.workers import analyser
+
+    rejected = False
+
+    def explained() -> Iterator[dict[str, Any]]:
+        nonlocal rejected
+        for item in read_archives(files):
+            if isinstance(item, Reject):
+                rejected = True
+                _report(item)
+            elif item.title or item.body:
+                yield _fields(item) | analyser().explain(item)
+
+    if json or not sys.stdout.isatty():
+        print_json(explained())
+    else:
+        for explanation in explained():
+            tables.explanation(explanation)
+    if rejected:
+        raise typer.Exit(BAD_LINES)
+
+
+def _fields(article: Article) -> dict[str, Any]:
+    published = None if article.published is None else as_time(article.published)
+    return {"id": article.id, "title": article.title, "body": article.body, "published": published}
+
+
+def _report(reject: Reject) -> None:
+    complain(f"{reject.file}:{reject.line}: {reject.cause}")
+
+
+def _replay(tracker: "Tracker", files: list[str], workers: int | None, **options: int) -> "Replayed":
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    reported = 0
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[rate]}")
+    terminal = console(stderr=True)
+    with Progress(
+        *columns, TimeRemainingColumn(), console=terminal, transient=True, disable=not terminal.is_terminal
+    ) as bar:
+        task = bar.add_task("Reading (a first run also compiles)", total=None, rate="")
+
+        def show(done: "Replayed") -> None:
+            speed = bar.tasks[0].speed
+            rate = f"{speed:,.0f} articles/s" if speed else ""
+            bar.update(task, description="Tracking", total=done.total, completed=done.read, rate=rate)
+
+        def report(reject: Reject) -> None:
+            nonlocal reported
+            reported += 1
+            if reported <= REJECTS_SHOWN:
+                _report(reject)
+
+        return tracker.replay(*files, workers=workers, on_progress=show, on_reject=report, **options)

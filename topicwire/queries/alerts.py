@@ -1,0 +1,83 @@
+"""Alerts, put into words when they are read, so that nothing withdrawn since is ever served."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import get_args
+
+from operators.topics.profile import label_of, profile_of, shown_as
+from state import alerts as stored
+from state.errors import TopicwireError
+from state.store import Store
+from state.topics import is_name
+from topicwire.queries.articles import as_time, link, live, traces_of
+from topicwire.views import Alert, AlertData
+
+PREFIX = "topicwire."
+LEVELS: tuple[stored.Level, ...] = get_args(stored.Level)
+TYPES: tuple[str, ...] = get_args(stored.AlertType)
+NAMES = 8
+
+
+def alerts(
+    store: Store, after: int, level: stored.Level, types: Collection[str], topic: int | None, last: int | None
+) -> Iterator[Alert]:
+    """Oldest first."""
+    wanted = {kind.removeprefix(PREFIX) for kind in types}
+    if unknown := sorted(wanted.difference(TYPES)):
+        raise TopicwireError(f"There is no alert type {unknown[0]!r}; the types are {', '.join(TYPES)}.")
+    if level not in LEVELS:
+        raise TopicwireError(f"There is no level {level!r}; the levels are {', '.join(LEVELS)}.")
+    levels = LEVELS[: LEVELS.index(level) + 1]
+    followed = None if topic is None else store.topic(topic).number
+
+    def matches(alert: stored.Alert) -> bool:
+        if alert.number <= after or alert.level not in levels or (wanted and alert.type not in wanted):
+            return False
+        return followed is None or topic_of(store, alert) == followed
+
+    chosen = filter(matches, store.alerts.scan(max(after, 0) + 1))
+    latest = islice(filter(matches, store.alerts.scan(store.head.alerts, backwards=True)), last)
+    for alert in chosen if last is None else reversed(list(latest)):
+        yield render(store, alert)
+        store.trim()
+
+
+def topic_of(store: Store, alert: stored.Alert) -> int:
+    """The topic that an alert now concerns, merges followed, or 0."""
+    return store.story(alert.subject).topic if alert.type.startswith("story") else store.topic(alert.subject).number
+
+
+def render(store: Store, alert: stored.Alert) -> Alert:
+    entries = live(store, alert.articles)
+    articles = [link(store, entry.number) for entry in entries]
+    traces = traces_of(store, entries)
+    profile = profile_of(traces, store.head.aliases)
+    about, _, _ = alert.type.partition(".")
+    title = articles[0].title if articles else "(withdrawn)"
+    shown: dict[str, str] = {}
+    if about == "topic":
+        topic = store.topic(alert.subject)
+        witnesses = traces_of(store, live(store, alert.former)) + traces
+        standing = {item: text for item, text, _ in topic.profile}
+        for item in (*alert.label, *alert.added, *alert.dropped):
+            shown[item] = shown_as(item, witnesses) or standing.get(item, "")
+        title = topic.label or label_of(alert.label, shown) or title
+    return Alert(
+        id=str(alert.number),
+        type=PREFIX + alert.type,
+        subject=f"{about}/{alert.subject}",
+        time=as_time(alert.time),
+        data=AlertData(
+            title=title,
+            reason=alert.reason,
+            level=alert.level,
+            names=[text for item, text, _ in profile if is_name(item)][:NAMES],
+            added=[shown[item] for item in alert.added if shown[item]],
+            dropped=[shown[item] for item in alert.dropped if shown[item]],
+            articles=articles,
+            story=alert.subject if about == "story" else None,
+            topic=alert.subject if about == "topic" else None,
+            other=alert.other or None,
+            muted=alert.muted,
+        ),
+    )

@@ -1,0 +1,74 @@
+"""Articles as readers may see them. What is killed, withheld or embargoed is left out here, and so everywhere."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from textwrap import shorten
+
+from operators.admission.identity import id_key, namesakes
+from operators.topics.profile import Profile
+from state.errors import NotFoundError, TopicwireError
+from state.records import Entry, Trace
+from state.store import Store
+from topicwire.views import ArticleLink, Assignment
+
+UNTITLED_WIDTH = 140
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def as_time(seconds: float) -> datetime:
+    return _EPOCH + timedelta(seconds=seconds)
+
+
+def live(store: Store, numbers: Iterable[int]) -> list[Entry]:
+    return [entry for entry in map(store.entries.__getitem__, numbers) if entry.state == "live"]
+
+
+def link(store: Store, number: int) -> ArticleLink:
+    article = store.articles[number]
+    opening = " ".join(article.body[: 4 * UNTITLED_WIDTH].split())
+    title = " ".join(article.title.split()) or shorten(opening, UNTITLED_WIDTH, placeholder="…")
+    return ArticleLink(
+        article.id,
+        opening[:UNTITLED_WIDTH] if title == "…" else title,  # a script without spaces
+        article.url or None,
+        article.source or None,
+        None if article.published is None else as_time(article.published),
+    )
+
+
+def traces_of(store: Store, entries: Iterable[Entry]) -> list[Trace]:
+    """The traces of the articles' reports, whichever article stands for each."""
+    positions = set()
+    for entry in entries:
+        first = store.entries[entry.report]
+        members = [entry] if entry.position else [first, *live(store, first.copies)]
+        positions.update(member.position for member in members if member.position)
+    return [store.traces[position] for position in sorted(positions)]
+
+
+def lead(traces: Sequence[Trace], profile: Profile) -> int:
+    """The article that best covers a profile. A full text beats a flash, and a later one an earlier."""
+    shares = {item: share for item, _, share in profile}
+
+    def merit(nth: int) -> float:
+        trace = traces[nth]
+        covered = sum(shares.get(item, 0.0) for item in trace.shown) + shares.get(trace.subject, 0.0)
+        return covered * (1 + 0.2 * trace.has_body) * (1 + 0.3 * nth / len(traces)) * (trace.genre == "news")
+
+    return traces[max(reversed(range(len(traces))), key=merit)].article
+
+
+def number_of(store: Store, given: str | int, source: str = "") -> int:
+    entries = live(store, namesakes(store, id_key(given), source))
+    if not entries:
+        raise NotFoundError(f"There is no article with the id {given!r}.")
+    if len({entry.source.casefold() for entry in entries}) > 1:
+        raise TopicwireError(f"Several sources use the id {given!r}, so name the source too.")
+    return entries[0].number
+
+
+def assignments(store: Store) -> Iterator[Assignment]:
+    for entry in store.entries.scan():
+        if entry.state == "live":
+            yield Assignment(entry.id, entry.story, store.stories[entry.story].topic or None)
+            store.stories.trim()

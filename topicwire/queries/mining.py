@@ -1,0 +1,57 @@
+"""TopCat on demand, over any slice of the store."""
+
+import re
+from collections.abc import Iterator
+from math import inf
+
+import Stemmer
+
+from operators.topcat.mining import mine as mine_baskets
+from operators.topics.profile import label_items, label_of, profile_of, shown_as
+from state.records import Trace
+from state.store import Store
+from topicwire.queries.articles import link
+from topicwire.views import MinedTopic
+
+SAMPLE = 60
+_WORD = re.compile(r"\w+")
+
+
+def slice_of(store: Store, start: float | None, end: float | None, source: str, query: str) -> Iterator[Trace]:
+    """The news reports from `start` up to `end`, of one source, that hold every word of the query in some form."""
+    stem_words = Stemmer.Stemmer("english").stemWords
+    stems = set(stem_words(_WORD.findall(query.casefold())))
+    source = source.casefold()
+    for trace in store.traces.scan():
+        if trace.genre != "news" or not (-inf if start is None else start) <= trace.moment < (
+            inf if end is None else end
+        ):
+            continue
+        store.trim()
+        if source and source != trace.source:
+            copies = map(store.entries.__getitem__, store.entries[store.entries[trace.article].report].copies)
+            if not any(copy.state == "live" and copy.source.casefold() == source for copy in copies):
+                continue
+        if stems:
+            article = store.articles[trace.article]
+            text = f"{article.title} {article.body}".casefold()
+            # A stem's first letters rule most articles out before any is stemmed.
+            if not all(stem[:-2] in text for stem in stems) or not stems <= set(stem_words(_WORD.findall(text))):
+                continue
+        yield trace
+
+
+def mine(store: Store, traces: Iterator[Trace], support: int) -> Iterator[MinedTopic]:
+    topics = mine_baskets({trace.position: trace.basket for trace in traces}, support).topics
+    for number, topic in enumerate(topics, 1):
+        sample = [store.traces[position] for position in topic.articles[-SAMPLE:]]
+        profile = profile_of(sample, store.head.aliases)
+        yield MinedTopic(
+            number,
+            label_of(label_items(profile), {item: shown for item, shown, _ in profile}),
+            [shown_as(item, sample) or item.lstrip("~#") for item in topic.items],
+            len(topic.articles),
+            None if topic.parent is None else topic.parent + 1,
+            [link(store, trace.article) for trace in reversed(sample[-10:])],
+        )
+        store.trim()

@@ -1,0 +1,69 @@
+"""Stories."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import log
+
+from msgspec.structs import asdict
+
+from operators.topics.profile import profile_of
+from operators.volume import working_day
+from state.errors import NotFoundError
+from state.records import Entry, Story
+from state.store import Store
+from state.topics import is_name
+from topicwire.queries.articles import as_time, lead, link, live
+from topicwire.views import Member, StoryDetail, StorySummary
+
+SAMPLE = 12
+NAMES = 6
+
+
+def stories(store: Store, limit: int | None, topic: int | None, least_reports: int) -> Iterator[StorySummary]:
+    """The largest and freshest first, with routine ones last."""
+    day = working_day(store.head)
+    pool = store.stories.scan() if topic is None else map(store.stories.__getitem__, store.topic(topic).stories)
+    ranked = sorted(
+        (story.routine, -2 * log(len(story.reports)) - story.reports[-1] / day, story.number)
+        for story in pool
+        if len(story.reports) >= max(least_reports, 1)
+    )
+    for _, _, number in islice(ranked, limit):
+        yield summary(store, store.stories[number])
+        store.trim()
+
+
+def summary(store: Store, story: Story) -> StorySummary:
+    entries = live(store, story.articles)
+    traces = [store.traces[position] for position in story.reports[-SAMPLE:]]
+    profile = profile_of(traces, store.head.aliases)
+    return StorySummary(
+        id=story.number,
+        title=link(store, lead(traces, profile)).title,
+        names=[shown for item, shown, _ in profile if is_name(item)][:NAMES],
+        reports=len(story.reports),
+        sources=len({entry.source.casefold() for entry in entries} - {""}),
+        first=as_time(min(entry.moment for entry in entries)),
+        last=as_time(max(entry.moment for entry in entries)),
+        topic=story.topic or None,
+        routine=story.routine,
+    )
+
+
+def detail(store: Store, number: int) -> StoryDetail:
+    story = store.story(number)
+    if not story.reports:
+        raise NotFoundError(f"Story {number} has no articles left.")
+    entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
+    return StoryDetail(**asdict(summary(store, story)), articles=[_member(store, entry) for entry in entries])
+
+
+def _member(store: Store, entry: Entry) -> Member:
+    def id_of(number: int) -> str | int | None:
+        return next((other.id for other in live(store, [number])), None) if number not in (0, entry.number) else None
+
+    shown = link(store, entry.number)
+    return Member(
+        shown.id, shown.title, shown.url, shown.source, shown.published,
+        entry.role, entry.genre, id_of(entry.report), id_of(entry.nearest), round(entry.confidence, 2) or None,
+    )  # fmt: skip

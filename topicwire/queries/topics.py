@@ -1,0 +1,113 @@
+"""Topics."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import exp, fsum
+
+from msgspec.structs import asdict
+
+from operators.topics.profile import label_items, label_of, shown_as
+from operators.volume import working_day
+from state.errors import NotFoundError
+from state.store import Store
+from state.topics import Topic, is_name
+from topicwire.queries import stories
+from topicwire.queries.articles import as_time, lead, link, live
+from topicwire.views import TopicDetail, TopicLink, TopicState, TopicSummary
+
+HEAT_DAYS = 2  # of the stream's volume, over which a report's weight falls to 1/e
+LEAD_AMONG = 8
+NAMES = 8
+KEYWORDS = 6
+
+
+def topics(store: Store, limit: int | None) -> Iterator[TopicSummary]:
+    """What matters now comes first. Muted topics come last."""
+    ranked = sorted((t.muted, -_heat(store, t), -t.recent[-1], t.number) for t in store.topics.scan() if t.recent)
+    for *_, number in islice(ranked, limit):
+        yield summary(store, store.topics[number])
+        store.trim()
+
+
+def label(topic: Topic) -> str:
+    shown = {item: text for item, text, _ in topic.profile}
+    return topic.label or label_of(label_items(topic.profile), shown) or f"Topic {topic.number}"
+
+
+def summary(store: Store, topic: Topic) -> TopicSummary:
+    latest = [store.traces[position] for position in topic.recent[-LEAD_AMONG:]]
+    return TopicSummary(
+        id=topic.number,
+        label=label(topic),
+        state=_state(store, topic),
+        headline=link(store, lead(latest, topic.profile)).title,
+        names=[shown for item, shown, _ in topic.profile if is_name(item)][:NAMES],
+        keywords=list(dict.fromkeys(shown for item, shown, _ in topic.profile if not is_name(item)))[:KEYWORDS],
+        reports=topic.reports,
+        story_count=sum(bool(store.stories[number].reports) for number in topic.stories),
+        last=as_time(topic.last),
+        heat=round(_heat(store, topic), 2),
+        muted=topic.muted,
+    )
+
+
+def detail(store: Store, number: int) -> TopicDetail:
+    topic = store.topic(number)
+    if not topic.recent:
+        raise NotFoundError(f"Topic {number} has no articles left.")
+    members = [story for story in map(store.stories.__getitem__, topic.stories) if story.reports]
+    entries = [entry for story in members for entry in live(store, story.articles)]
+    per_day = Counter(as_time(entry.moment).date().isoformat() for entry in entries if entry.position)
+    per_source = Counter(source for source, _ in {(entry.source, entry.report): None for entry in entries} if source)
+    sample = [store.traces[position] for position in topic.older + topic.recent]
+    itemsets = [[shown_as(item, sample) for item in itemset] for itemset in reversed(topic.itemsets)]
+    parents = list(_ancestors(store, topic))
+    others = [other for other in store.topics.scan() if other.recent and other.number != topic.number]
+    children = [other for other in others if other.parent and store.topic(other.parent).number == topic.number]
+    related = {store.topic(other).number for other in topic.related}
+    related |= {other.number for other in others if topic.number in other.related}
+    related -= {kin.number for kin in (*parents, *children)}
+    return TopicDetail(
+        **asdict(summary(store, topic)),
+        stories=sorted((stories.summary(store, story) for story in members), key=lambda story: story.first),
+        per_day=dict(sorted(per_day.items())),
+        per_source=dict(per_source.most_common()),
+        itemsets=[itemset for itemset in itemsets if all(itemset)],
+        parents=_links(parents),
+        children=_links(children),
+        related=_links(other for other in others if other.number in related),
+        merged_from=topic.absorbed,
+        split_from=topic.split_from or None,
+    )
+
+
+def _ancestors(store: Store, topic: Topic) -> Iterator[Topic]:
+    met = {topic.number}
+    while topic.parent and (topic := store.topic(topic.parent)).number not in met:
+        met.add(topic.number)
+        yield topic
+
+
+def _links(some: Iterable[Topic]) -> list[TopicLink]:
+    return [TopicLink(topic.number, label(topic)) for topic in some if topic.recent]
+
+
+def _heat(store: Store, topic: Topic) -> float:
+    scale = HEAT_DAYS * working_day(store.head)
+    weights = [exp((position - store.head.positions) / scale) for position in topic.recent + topic.older]
+    # The older sample stands for all the reports outside the recent one.
+    beyond = (topic.reports - len(topic.recent)) / max(len(topic.older), 1)
+    return fsum(weights[: len(topic.recent)]) + beyond * fsum(weights[len(topic.recent) :])
+
+
+def _state(store: Store, topic: Topic) -> TopicState:
+    if topic.told is None:
+        return "emerging"
+    if topic.faded:
+        return "faded"
+    return (
+        "surging"
+        if topic.told.surged and store.head.positions - topic.told.surged < working_day(store.head)
+        else "active"
+    )

@@ -1,0 +1,96 @@
+"""The queries of the Python API."""
+
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from state.alerts import Level
+from state.articles import Reject
+from state.store import Store
+from topicwire import views
+from topicwire.queries import alerts, articles, status, stories, topics
+
+
+class Reader:
+    """A store as it was at its last commit. It may be opened while another process writes to it."""
+
+    _writable = False
+
+    def __init__(self, state: str | PathLike[str]) -> None:
+        self._store = Store(Path(state).expanduser(), self._writable)
+
+    def topics(self, limit: int | None = None) -> list[views.TopicSummary]:
+        """Ranked by what matters now."""
+        return list(topics.topics(self._store, limit))
+
+    def topic(self, topic: int) -> views.TopicDetail:
+        """The id of a merged topic leads to the one that it joined."""
+        return topics.detail(self._store, topic)
+
+    def stories(
+        self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1
+    ) -> list[views.StorySummary]:
+        """The largest and freshest first."""
+        return list(stories.stories(self._store, limit, topic, least_reports))
+
+    def story(self, story: int) -> views.StoryDetail:
+        """The id of a merged story leads to the one that it joined."""
+        return stories.detail(self._store, story)
+
+    def alerts(
+        self,
+        *,
+        after: int = 0,
+        level: Level = "minor",
+        types: Collection[str] = (),
+        topic: int | None = None,
+        last: int | None = None,
+    ) -> Iterator[views.Alert]:
+        """The log, oldest first: past the id `after`, of `level` or above, and of those only the `last` so many."""
+        return alerts.alerts(self._store, after, level, types, topic, last)
+
+    def assignments(self) -> Iterator[views.Assignment]:
+        """The story and topic of every article that may be shown."""
+        return articles.assignments(self._store)
+
+    def rejects(self) -> list[Reject]:
+        """The input that could not be read."""
+        return sorted(self._store.rejects.scan(), key=lambda reject: (reject.file, reject.line))
+
+    def watched(self) -> dict[str, tuple[str, ...]]:
+        """The watch list: each keyword with the words that count as it."""
+        return dict(self._store.head.watched)
+
+    def status(self) -> views.Status:
+        return status.status(self._store)
+
+    def mine(
+        self,
+        start: datetime | None = None,
+        end: datetime | None = None,
+        *,
+        source: str = "",
+        query: str = "",
+        support: int = 3,
+    ) -> list[views.MinedTopic]:
+        """Batch TopCat over the reports from `start` up to `end`, the largest topic first. Nothing is stored."""
+        from topicwire.queries import mining  # loads numpy
+
+        first, last = (None if time is None else seconds(time) for time in (start, end))
+        return list(mining.mine(self._store, mining.slice_of(self._store, first, last, source, query), support))
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def seconds(time: datetime) -> float:
+    """A time without a zone is in UTC."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()

@@ -1,0 +1,136 @@
+"""What queries return. The Python API gives these records, and `--json` prints them."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from state.alerts import Level
+from state.records import Genre, Role
+
+ArticleId = str | int | None
+TopicState = Literal["emerging", "active", "surging", "faded"]
+
+
+class ArticleLink(Struct):
+    id: ArticleId
+    title: str  # the start of the text, for an article that has no headline
+    url: str | None
+    source: str | None
+    published: datetime | None
+
+
+class Member(ArticleLink):
+    """An article in its story."""
+
+    role: Role
+    genre: Genre
+    copy_of: ArticleId  # the first article of the report that it reprints or rewrites
+    most_like: ArticleId  # why it joined: the earlier article that it resembled
+    confidence: float | None
+
+
+class Assignment(Struct):
+    id: ArticleId
+    story: int
+    topic: int | None
+
+
+class StorySummary(Struct):
+    id: int
+    title: str
+    names: list[str]
+    reports: int  # reprints and rewrites count once
+    sources: int
+    first: datetime
+    last: datetime
+    topic: int | None
+    routine: bool
+
+
+class StoryDetail(StorySummary):
+    articles: list[Member]
+
+
+class TopicLink(Struct):
+    id: int
+    label: str
+
+
+class TopicSummary(TopicLink):
+    state: TopicState
+    headline: str
+    names: list[str]
+    keywords: list[str]
+    reports: int
+    story_count: int
+    last: datetime
+    heat: float  # its reports, each fading as the stream moves on; topics are ranked by it
+    muted: bool
+
+
+class TopicDetail(TopicSummary):
+    stories: list[StorySummary]
+    per_day: dict[str, int]
+    per_source: dict[str, int]
+    itemsets: list[list[str]]
+    parents: list[TopicLink]  # the nearest first
+    children: list[TopicLink]
+    related: list[TopicLink]
+    merged_from: list[int]
+    split_from: int | None
+
+
+class MinedTopic(Struct):
+    number: int  # within one result
+    label: str
+    items: list[str]
+    reports: int
+    parent: int | None
+    articles: list[ArticleLink]  # the latest ten
+
+
+class AlertData(Struct):
+    title: str
+    reason: str
+    level: Level
+    names: list[str]
+    added: list[str]
+    dropped: list[str]
+    articles: list[ArticleLink]  # the one that set it off comes first
+    story: int | None
+    topic: int | None
+    other: int | None  # the story or topic that was merged in or split off
+    muted: bool
+
+
+class Alert(Struct, kw_only=True):
+    """A CloudEvent."""
+
+    specversion: str = "1.0"
+    id: str
+    source: str = "/topicwire"
+    type: str
+    subject: str
+    time: datetime
+    datacontenttype: str = "application/json"
+    data: AlertData
+
+
+class Status(Struct):
+    state: str
+    format: int
+    models: dict[str, str]
+    clock: datetime | None
+    articles: int
+    reprints: int
+    rewrites: int
+    routine: int
+    roundups: int
+    withheld: int
+    killed: int
+    stories: int
+    topics: int
+    alerts: int
+    rejects: int
+    window: int  # reports
