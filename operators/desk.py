@@ -71,7 +71,7 @@ class Desk:
             self._advance(target)
         number = identity.stored_version(store, article, keys) or number
         store.seen.put(digest, number)
-        self.gate.admit(article, arrival.analysis, keys, number)
+        self.gate.admit(arrival, keys, number)
 
     def _advance(self, target: float) -> None:
         """Do all that falls due up to a time, each at its own time, so that the steps taken make no difference."""

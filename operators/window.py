@@ -85,6 +85,7 @@ class Window:
             basket=basket,
             shown=shown,
             gist=gist_of(analysis.terms, weights, analysis.view_ends),
+            quiet=entry.quiet,
         )
         self.index.stage(trace)
         return trace

@@ -11,6 +11,7 @@ class Arrival(Struct, frozen=True, tag=True, gc=False):
     article: Article
     analysis: Analysis
     received: float | None = None  # when live; in a replay the article's own date serves
+    quiet: bool = False  # old news, as in a feed's first fetch: it builds state, and raises no alert
 
 
 class Tick(Struct, frozen=True, tag=True):

@@ -27,6 +27,8 @@ class Entry(Struct, omit_defaults=True, gc=False):
     copies: list[int] = []  # on a report's first article: the others
     genre: Genre = "news"
     position: int = 0  # of its trace
+    quiet: bool = False  # it came as old news
+    alerted: bool = False  # some alert shows it
     nearest: int = 0  # the article in its story that it was most like when it joined
     confidence: float = 0.0  # the join rule's, when it joined
 
@@ -56,6 +58,7 @@ class Trace(Struct, array_like=True, gc=False):
     basket: dict[str, int]  # item -> mentions, the most prominent first
     shown: dict[str, str]  # the basket's items and the article's keywords, as they are shown
     gist: bytes  # uint32 (term, weight) pairs: its signature as topics see it
+    quiet: bool = False
     kin: tuple[int, ...] = ()  # the positions of earlier reports that were much like it
 
 

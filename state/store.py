@@ -43,6 +43,7 @@ class Store:
     def load(self) -> None:
         """Start from the last commit, forgetting any change since."""
         self._tables.clear()
+        self._shelves: dict[str, Table[Any]] = {}
         stored = self._database.get(HEAD_KEY)
         self.head = Head() if stored is None else msgspec.msgpack.decode(stored, type=Head)
         self.articles = self._table(b"a", Article, cached=4_000)
@@ -55,6 +56,12 @@ class Store:
         self.seen = self._table(b"d", int, cached=0)  # an exact input -> its entry
         self.identities = self._table(b"i", list[int], cached=0)  # an id, link or content -> the entries under it
         self.rejects = self._table(b"r", Reject, cached=0)
+
+    def shelf(self, name: str, record: type[Record]) -> Table[Record]:
+        """A table for state that no tracking decision reads, such as feeds and cursors. It commits with the rest."""
+        if name not in self._shelves:
+            self._shelves[name] = self._table(f"/{name}/".encode(), record)
+        return self._shelves[name]
 
     def commit(self) -> None:
         batch = WriteBatch(raw_mode=True)

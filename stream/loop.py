@@ -1,6 +1,6 @@
 """The one loop: apply a batch of inputs, commit, and only then let anyone know."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from state.inputs import Input
@@ -16,8 +16,11 @@ class Loop:
         self.store = store
         self._desk: Desk | None = None
 
-    def step(self, inputs: Iterable[Input]) -> range:
-        """Apply all of the inputs or none. Returns the numbers of the alerts that they raised."""
+    def step(self, inputs: Iterable[Input], alongside: Callable[[Store], object] | None = None) -> range:
+        """Apply all of the inputs or none. Returns the numbers of the alerts that they raised.
+
+        `alongside` writes to shelves in the same commit: a source's position, say.
+        """
         before = self.store.head.alerts
         try:
             if self._desk is None:
@@ -26,6 +29,8 @@ class Loop:
                 self._desk = Desk(self.store, analyse)
             for event in inputs:
                 self._desk.apply(event)
+            if alongside:
+                alongside(self.store)
             self.store.commit()
         except BaseException:
             # Memory is now ahead of the store, and would make the next commit a lie.

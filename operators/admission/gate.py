@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from operators.admission import identity
 from operators.admission.reports import Reports
-from state.articles import Analysis, Article
+from state.articles import Article
+from state.inputs import Arrival
 from state.records import Entry, State
 from state.store import Store
 
@@ -16,9 +17,9 @@ class Gate:
         self.store = store
         self.reports = reports
 
-    def admit(self, article: Article, analysis: Analysis, keys: list[int], number: int) -> None:
+    def admit(self, arrival: Arrival, keys: list[int], number: int) -> None:
         """Take in an article under its number, which is new unless it is a version of a stored one."""
-        store = self.store
+        store, article, analysis = self.store, arrival.article, arrival.analysis
         entry = store.entries.find(number)
         relinked = 0
         if entry is None:
@@ -42,6 +43,7 @@ class Gate:
         if entry.state == "embargoed":
             store.head.embargoes = [held for held in store.head.embargoes if held[1] != number]
         entry.state = self._state_of(article)
+        entry.quiet = arrival.quiet and entry.state == "live"
         if not entry.story and article.published is not None:
             entry.moment = min(article.published, store.head.clock.now)
         if entry.state == "live":

@@ -37,6 +37,9 @@ class AlertLog:
         head.alerts += 1
         alert.number, alert.time = head.alerts, head.clock.now
         alert.articles = list(dict.fromkeys(alert.articles))[:MAX_EVIDENCE]
+        for number in alert.articles:
+            if not self.store.entries[number].alerted:
+                self.store.entries.edit(number).alerted = True
         alert.muted = bool(topic) and self.store.topics[topic].muted
         head.majors = [time for time in head.majors if time > alert.time - DAY]
         if not alert.muted:

@@ -20,7 +20,7 @@ class StoryAlerts:
 
     def consider(self, story: Story, entry: Entry, trace: Trace) -> None:
         """After a new report has been placed."""
-        if story.announced:
+        if story.announced or trace.quiet:
             return
         if len(story.reports) >= NEW_STORY_REPORTS and not self._waits_for_twin(story):
             self._announce(story)

@@ -31,7 +31,7 @@ class TopicAlerts:
     def consider_report(self, topic: Topic, story: Story, trace: Trace) -> None:
         """A decisive turn is told at once, without waiting for a re-partition."""
         told, now = topic.told, self.store.head.clock.now
-        if told is None or trace.genre != "news":
+        if told is None or trace.genre != "news" or trace.quiet:
             return
         told.fits = [*told.fits[1 - FITS_KEPT :], cosine(trace.gist, told.signature)]
         if trace.moment < now - 2 * DAY or (trace.subject and trace.subject not in told.core):
@@ -52,7 +52,7 @@ class TopicAlerts:
 
     def review(self, topic: Topic) -> None:
         """At a re-partition, for a topic that gained or lost reports."""
-        if not topic.recent:
+        if not topic.recent or self.store.traces[topic.recent[-1]].quiet:
             return
         if topic.told is None:
             if topic.reports >= (NEAR_TOPIC_REPORTS if topic.closeness >= NEAR else NEW_TOPIC_REPORTS):
