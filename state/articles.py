@@ -29,6 +29,7 @@ class Article(Struct, frozen=True, omit_defaults=True, gc=False):
     urgency: int | None = None
     language: str = ""
     categories: tuple[str, ...] = ()
+    slug: str = ""
 
 
 class Reject(Struct, frozen=True, gc=False):

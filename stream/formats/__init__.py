@@ -1,0 +1,1 @@
+"""Feeds and news agencies' formats, each read into the plain article form."""
