@@ -44,8 +44,9 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _COMPACT = re.compile(r"(1[89]|2[01])\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)(?:[/.-] ?| )(\d\d?)(?:[/.-] ?| )(\d{4}|\d\d)(?![\d:])")
 _SIX_DIGITS = re.compile(r"\d{6}(?!\d)")
-# dateutil reads GMT+2 as POSIX does, two hours west; and it knows no "(Central European Time)".
-_ZONE_REMARKS = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=[+-]\d{4}) \(.*\)$")
+# dateutil reads GMT+2 as POSIX does, two hours west; and it takes no zone's name after an offset.
+_ZONE_REMARKS = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=[+-]\d{4}) \(.*\)$|(?<= [+-]\d{4}) [A-Z]+$|(?<=\d)\[.*\]$")
+_DAY_WITH_ZONE = re.compile(r"^(\d{4}-\d\d-\d\d)(?=Z$|[+-]\d\d:\d\d$)")
 
 
 class _FixedCentury(parser.parserinfo):
@@ -67,8 +68,8 @@ def parse_time(value: object) -> float:
     """
     if isinstance(value, str):
         try:
-            # Without the dash, fromisoformat would take some runs of digits for dates that they are not.
-            iso = datetime.fromisoformat(value) if value[4:5] == "-" else None
+            # fromisoformat would misread some runs of digits, and take the offset in 2016-06-29+02:00 for a time.
+            iso = datetime.fromisoformat(value) if value[4:5] == "-" and value[10:11] in "T " else None
         except ValueError:
             iso = None
         return _seconds(iso) if iso else _from_text(value)
@@ -108,6 +109,7 @@ def _from_text(text: str) -> float:
 @lru_cache(maxsize=1024)
 def _from_words(text: str) -> float:
     _refuse_ambiguity(text)
+    text = _DAY_WITH_ZONE.sub(r"\1T00:00", text)
     text = _ZONE_REMARKS.sub(" ", text).replace(".M.", "M")  # dateutil takes the M of A.M. for a zone
     try:
         # dateutil fills gaps from a default, so a gap shows as a difference between two defaults.
