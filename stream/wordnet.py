@@ -1,0 +1,127 @@
+"""Finds WordNet on the system, or has nltk download it. `python -m stream.wordnet` makes sure that it is there."""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
+
+import platformdirs
+
+from operators.topcat.keywords import WordNet
+from state.errors import TopicwireError
+
+SYSTEM_FOLDERS = (Path("/usr/share/wordnet"),)
+DOWNLOAD_SECONDS = 60.0
+
+_ARCHIVE = Path("corpora", "wordnet.zip")
+_LEXICOGRAPHER_FILES = 45
+_HOW_TO_GET_IT = "install the wordnet-base package, or put nltk's wordnet.zip in ~/nltk_data/corpora"
+
+
+def load_wordnet(download: bool = True, seconds: float = DOWNLOAD_SECONDS) -> WordNet:
+    """Load WordNet, which takes a few seconds: keep the result. Without it, raise a TopicwireError."""
+    root = _find()
+    if root is None and download:
+        _download(seconds)
+        root = _find()
+    if root is None:
+        raise TopicwireError(f"WordNet is not on this machine; {_HOW_TO_GET_IT}.")
+    return _read(root)
+
+
+def _own_folder() -> Path:
+    return platformdirs.user_data_path("topicwire", appauthor=False) / "nltk_data"
+
+
+def _find() -> str | None:
+    """Return the root of the first copy, in the form that nltk's readers take."""
+    import nltk.data
+
+    for folder in (*nltk.data.path, _own_folder()):
+        archive = Path(folder, _ARCHIVE)
+        with suppress(OSError):  # another user's folder
+            if (archive.with_suffix("") / "data.noun").is_file():
+                return _registered(folder, str(archive.with_suffix("")))
+            if zipfile.is_zipfile(archive):
+                return _registered(folder, f"{archive}/wordnet/")
+    for folder in SYSTEM_FOLDERS:
+        if (folder / "data.noun").is_file():
+            return _registered(folder, str(folder))
+    return None
+
+
+def _registered(folder: Path | str, root: str) -> str:
+    import nltk.data
+
+    if str(folder) not in nltk.data.path:  # nltk reads only below the folders on this list
+        nltk.data.path.append(str(folder))
+    return root
+
+
+def _read(root: str) -> WordNet:
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
+
+    class EnglishReader(WordNetCorpusReader):  # type: ignore[misc]
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the map to other languages' wordnets: it doubles the load time, and needs nltk's own copy."""
+
+        def open(self, file: str) -> Any:
+            if file == "lexnames":  # Debian leaves out this list of subject labels, which expansion never reads
+                return io.StringIO("".join(f"{number} unnamed 0\n" for number in range(_LEXICOGRAPHER_FILES)))
+            return super().open(file)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The multilingual functions")
+            return cast(WordNet, EnglishReader(root, None))
+    except (OSError, ValueError, WordNetError, zipfile.BadZipFile) as error:
+        raise TopicwireError(f"The WordNet in {root} cannot be read ({error}); mend or remove it.") from None
+
+
+def _download(seconds: float) -> None:
+    """Run nltk's downloader in a process, which can be stopped on time. Only a whole archive is moved into place."""
+    archive = _own_folder() / _ARCHIVE
+    try:
+        for folder in (archive.parents[2], archive.parents[1], archive.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # nltk refuses data that others can write
+        with tempfile.TemporaryDirectory(dir=_own_folder()) as staging:
+            subprocess.run(
+                [sys.executable, "-P", "-m", "nltk.downloader", "--exit-on-error", "--dir", staging, "wordnet"],
+                env={**os.environ, "NLTK_DATA": os.pathsep.join([staging, os.environ.get("NLTK_DATA", "")])},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=seconds,
+                umask=0o077,
+                check=False,  # its exit status is 0 even when it fails
+            )
+            if zipfile.is_zipfile(Path(staging, _ARCHIVE)):
+                Path(staging, _ARCHIVE).replace(archive)
+                return
+        failure = "could not be downloaded"
+    except subprocess.TimeoutExpired:
+        failure = f"did not download within {seconds:g} seconds"
+    except OSError as error:
+        failure = f"cannot be saved in {_own_folder()} ({error.strerror})"
+    raise TopicwireError(f"WordNet {failure}; {_HOW_TO_GET_IT}.")
+
+
+def main(arguments: list[str]) -> int:
+    if arguments not in ([], ["--no-download"]):
+        print("usage: python -m stream.wordnet [--no-download]", file=sys.stderr)
+        return 2
+    try:
+        load_wordnet(download=not arguments)
+    except TopicwireError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
