@@ -1,0 +1,86 @@
+"""Feeds and dropped files: what is followed, how far it has been read, and how it is doing."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Health = Literal["new", "healthy", "failing", "silent"]
+
+
+class FeedSpec(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A feed to follow. Its URL and headers may hold secrets: show a FeedView."""
+
+    url: str  # of the feed, or of a site that has one
+    name: str = ""  # by default the feed's own title
+    headers: dict[str, str] = {}
+    full_text: bool = False
+    poll_seconds: float | None = None
+    silent_hours: float | None = None  # by default judged from the feed's own pace; 0 for never
+
+    def __repr__(self) -> str:
+        return f"FeedSpec(name={self.name!r})"
+
+
+class Feed(Struct, frozen=True, omit_defaults=True):
+    number: int
+    spec: FeedSpec
+    trusted: bool  # the operator gave it
+    added: bool = False  # by a command or the API, so it stays when the settings do not name it
+    configured: bool = False  # the flags or the settings name it
+
+
+class Position(Struct, frozen=True, omit_defaults=True):
+    """How far a feed has been read. It commits with the articles, and outlasts a feed that the settings drop."""
+
+    fetched: bool = False  # its first fetch is over
+    location: str = ""  # where it was found or has moved to
+    title: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    document: bytes = b""  # the digest of the last one
+    items: bytes = b""  # the digests of its items, end to end
+    articles: int = 0
+    last_article: float | None = None  # when something new last came
+    longest_gap: float = 0.0  # between new items, of late
+
+
+class Condition(Struct, frozen=True, omit_defaults=True):
+    """How a feed is doing. The stored one is written when it matters, not at every poll."""
+
+    last_attempt: float | None = None
+    last_success: float | None = None
+    failures: int = 0  # in a row
+    failing_since: float | None = None
+    error: str = ""
+    hangs: bool = False  # the last fetch ran into its deadline
+    not_before: float = 0.0  # as the server asked
+    reported: Health = "healthy"  # what the operator was last told
+
+
+class FeedView(Struct, frozen=True):
+    """A feed as it is shown, without secrets."""
+
+    id: int
+    url: str
+    name: str
+    health: Health
+    error: str
+    failures: int
+    articles: int
+    last_attempt: datetime | None
+    last_success: datetime | None
+    last_article: datetime | None
+    location: str
+    poll_seconds: float | None
+    full_text: bool
+    headers: list[str]  # their names only
+    configured: bool
+
+
+class DroppedFile(Struct, frozen=True):
+    """The state in which a file of a watched folder was read to its end."""
+
+    size: int
+    modified: int  # nanoseconds
+    inode: int

@@ -1,0 +1,1 @@
+"""Following feeds: finding, fetching and judging them."""

@@ -1,0 +1,1 @@
+"""Outgoing HTTP, for feeds and webhooks."""
