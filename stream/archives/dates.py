@@ -6,11 +6,14 @@ from functools import lru_cache
 
 from dateutil import parser, tz
 
+from stream.archives.layout import DateOrder
+
 EARLIEST = datetime(1800, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
 _LONGEST_SPELLING = 100
 _UNREADABLE = "is not a date; write it like 2024-02-01T09:30:00Z"
+_SAY_THE_ORDER = "give --dates day-first or --dates month-first, or write it like 2024-02-01"
 
 # Abbreviations with several common meanings (IST, AST) are left out. CST and PST are those of RFC 2822.
 _ZONES_BY_HOURS = {
@@ -60,7 +63,7 @@ class _FixedCentury(parser.parserinfo):
 _PARSER = parser.parser(_FixedCentury())
 
 
-def parse_time(value: object) -> float:
+def parse_time(value: object, order: DateOrder | None = None) -> float:
     """Return seconds since 1970, or raise a ValueError whose message goes on from the value: "... is not a date".
 
     >>> parse_time("Wed, 29 Jun 2016 08:00:00 EDT") == parse_time("2016/6/29 12:00") == parse_time(1467201600000)
@@ -72,7 +75,7 @@ def parse_time(value: object) -> float:
             iso = datetime.fromisoformat(value) if value[4:5] == "-" and value[10:11] in "T " else None
         except ValueError:
             iso = None
-        return _seconds(iso) if iso else _from_text(value)
+        return _seconds(iso) if iso else _from_text(value, order)
     if isinstance(value, datetime):
         return _seconds(value)
     if isinstance(value, date):
@@ -97,13 +100,23 @@ def _from_number(number: float) -> float:
     return next(number / unit for unit in (1, 10**3, 10**6, 10**9) if abs(number) < 1e11 * unit)
 
 
-def _from_text(text: str) -> float:
+def _from_text(text: str, order: DateOrder | None) -> float:
     text = text.strip()
     if len(text) > _LONGEST_SPELLING:
         raise ValueError(_UNREADABLE)
     if _NUMBER.fullmatch(text):
         return _from_number(float(text) if "." in text else int(text))
+    if order:
+        text = _YEAR_LAST.sub(lambda found: _year_first(found, order), text, count=1)
     return _from_words(text.upper())
+
+
+def _year_first(found: re.Match[str], order: DateOrder) -> str:
+    first, middle, year = map(int, found.groups())
+    day, month = (first, middle) if order == "day-first" else (middle, first)
+    if month > 12 or day > 31:
+        raise ValueError(f"is not a {order} date, as --dates says it should be")
+    return f"{_FixedCentury().convertyear(year)}-{month:02}-{day:02}"
 
 
 @lru_cache(maxsize=1024)
@@ -131,9 +144,9 @@ def _refuse_ambiguity(text: str) -> None:
     if found := _YEAR_LAST.search(text):
         first, middle, last = map(int, found.groups())
         if first != middle and first <= 12 and middle <= 12:
-            raise ValueError("is ambiguous: the day or the month could come first; write it like 2024-02-01")
+            raise ValueError(f"is ambiguous: the day or the month could come first; {_SAY_THE_ORDER}")
         if first != last and middle <= 12 and first <= 31 and 1 <= last <= 31:
-            raise ValueError("is ambiguous: the year could come first or last; write it like 2024-02-01")
+            raise ValueError(f"is ambiguous: the year could come first or last; {_SAY_THE_ORDER}")
     elif _SIX_DIGITS.match(text):
         raise ValueError("is ambiguous: the year could come first or last; write it like 2024-02-01")
 

@@ -1,33 +1,29 @@
 """Finds the archives among files and folders, unpacks them, and hands each to the reader of its format."""
 
-import gzip
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from io import BufferedIOBase, BufferedReader, RawIOBase
+from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
 from typing import cast
 
 from state.articles import Article, Reject
 from state.errors import TopicwireError
-from stream.archives.jsonlines import read_json_lines
+from stream.archives.layout import USUAL, Layout
+from stream.archives.limits import broken_off
 from stream.archives.plain import without_surrogates
-
-Reader = Callable[[BufferedIOBase, str], Iterator[Article | Reject]]
-
-# A format is a reader and its file endings. A file named outright with another ending is taken for JSON Lines.
-READERS: dict[str, Reader] = {".jsonl": read_json_lines, ".ndjson": read_json_lines}
+from stream.formats.detection import ENDINGS, ending_of, read_stream, unpacked
 
 STANDARD_INPUT = "-"
-_GZIP_FIRST_BYTE = b"\x1f"  # a pipe promises no more than one byte to peek at, and no text starts with this one
 
 
-def read_archives(paths: Sequence[str]) -> Iterator[Article | Reject]:
+def read_archives(paths: Sequence[str], layout: Layout = USUAL) -> Iterator[Article | Reject]:
     """Read files, folders and `-` in the order given. A path that will not do raises at once, before any is read."""
     files = [file for path in paths for file in _archives_at(path)]
-    return chain.from_iterable(map(_read, files))
+    return chain.from_iterable(_read(file, layout) for file in files)
 
 
 def _archives_at(path: str) -> list[str]:
@@ -45,7 +41,7 @@ def _archives_at(path: str) -> list[str]:
     except OSError as error:
         raise _unreadable(error.filename or path, error) from None
     if not files:
-        endings = " or ".join(READERS)
+        endings = ", ".join(ENDINGS)
         raise TopicwireError(f"The folder {without_surrogates(path)} holds no archives ({endings}, gzipped or not).")
     return files
 
@@ -59,23 +55,35 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[str]:
             continue
         if entry.is_dir():
             yield from _walk(entry, visited)
-        elif _ending(entry.name) in READERS:
+        elif ending_of(entry.name) in ENDINGS or _declares_xml(entry):
             yield str(entry)
 
 
-def _ending(file: str) -> str:
-    return Path(file.lower().removesuffix(".gz")).suffix
+def _declares_xml(file: Path) -> bool:
+    """Agencies name their files by the item's id, with no ending."""
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as source:
+        return b"<?xml" in source.read(8)
 
 
-def _read(file: str) -> Iterator[Article | Reject]:
-    reader = READERS.get(_ending(file), read_json_lines)
+def _read(file: str, layout: Layout) -> Iterator[Article | Reject]:
     piped = file == STANDARD_INPUT
     name = "standard input" if piped else without_surrogates(file)
     try:
         with nullcontext(sys.stdin.buffer) if piped else Path(file).open("rb") as source:
-            stream = source if isinstance(source, BufferedReader) else BufferedReader(cast(RawIOBase, source))
-            packed = stream.peek(1).startswith(_GZIP_FIRST_BYTE)
-            yield from reader(gzip.GzipFile(fileobj=stream) if packed else stream, name)
+            try:
+                reading = read_stream(unpacked(cast(BufferedIOBase, source)), name, layout)
+            except TopicwireError as error:
+                yield Reject(name, 1, str(error), "")
+            except (EOFError, OSError, zlib.error) as error:
+                yield broken_off(name, 1, error)
+            else:
+                if (first := next(reading.items, None)) is not None:
+                    yield first
+                    yield from reading.items
+                elif reading.kind != "jsonl":
+                    yield Reject(name, 1, "the document lists no articles", "")
     except OSError as error:
         raise _unreadable(name, error) from None
 

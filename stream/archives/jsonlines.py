@@ -1,4 +1,4 @@
-"""JSON Lines: one article in the plain form on each line."""
+"""JSON Lines: one article on each line."""
 
 import json
 import zlib
@@ -9,14 +9,17 @@ import msgspec
 
 from state.articles import Article, Reject
 from state.errors import TopicwireError
-from stream.archives.plain import MAX_ARTICLE_BYTES, TOO_LARGE, parse_article, parse_decoded
+from stream.archives.columns import plain_fields
+from stream.archives.layout import FIELDS, USUAL, Layout
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_REJECT_BYTES, TOO_LARGE, broken_off
+from stream.archives.plain import parse_decoded
+from stream.archives.records import read_json, shape_of
 
-MAX_REJECT_BYTES = 2000
-
+_all_plain = frozenset(FIELDS).issuperset
 _decode_strictly = msgspec.json.Decoder(dict[str, object]).decode
 
 
-def read_json_lines(stream: BufferedIOBase, file: str) -> Iterator[Article | Reject]:
+def read_json_lines(stream: BufferedIOBase, file: str, layout: Layout = USUAL) -> Iterator[Article | Reject]:
     """Give an Article or a Reject for each line that is not blank. `file` is the name that rejects carry."""
     number = 1
     try:
@@ -25,28 +28,37 @@ def read_json_lines(stream: BufferedIOBase, file: str) -> Iterator[Article | Rej
                 yield _reject(file, number, TOO_LARGE, line)
                 while line and not line.endswith(b"\n"):
                     line = stream.readline(1 << 16)
+            elif article := _parse_simple_line(line, layout):
+                yield article
             else:
-                try:
-                    if article := _parse_line(line):
-                        yield article
-                except TopicwireError as error:
-                    yield _reject(file, number, str(error), line)
+                yield from _read_other_line(line, file, number, layout)
             number += 1
-    except EOFError:
-        yield Reject(file, number, "the compressed file is cut short here", "")
-    except (OSError, zlib.error) as error:
-        yield Reject(file, number, f"the file cannot be read from here on ({error})", "")
+    except (EOFError, OSError, zlib.error) as error:
+        yield broken_off(file, number, error)
 
 
-def _parse_line(line: bytes) -> Article | None:
+def _parse_simple_line(line: bytes, layout: Layout) -> Article | None:
+    """The quick way, for a sound line that holds one flat article."""
     try:
         fields = _decode_strictly(line)
-    except (ValueError, RecursionError):
-        return _parse_odd_line(line)
-    return parse_decoded(fields)
+        if _all_plain(fields) and not layout.columns:
+            return parse_decoded(fields, layout.dates)
+        shape = shape_of(tuple(fields), layout)
+        return parse_decoded(plain_fields(fields, shape.columns), layout.dates) if shape.is_simple else None
+    except (ValueError, RecursionError, TopicwireError):
+        return None
 
 
-def _parse_odd_line(line: bytes) -> Article | None:
+def _read_other_line(line: bytes, file: str, number: int, layout: Layout) -> Iterator[Article | Reject]:
+    try:
+        if (fields := _decode_leniently(line)) is not None:
+            for item in read_json(fields, file, layout).items:
+                yield _reject(file, number, item.cause, line) if isinstance(item, Reject) else item
+    except TopicwireError as error:
+        yield _reject(file, number, str(error), line)
+
+
+def _decode_leniently(line: bytes) -> dict[str, object] | None:
     """Take what the strict decoder refuses but people write: a byte order mark, NaN, half an emoji, a raw tab."""
     try:
         text = line.decode("utf-8-sig").rstrip()
@@ -62,7 +74,7 @@ def _parse_odd_line(line: bytes) -> Article | None:
         raise TopicwireError("the line holds a number too long or nesting too deep to read") from None
     if not isinstance(fields, dict):
         raise TopicwireError("the line is not one JSON object; write each article as {...} on a line of its own")
-    return parse_article(fields)
+    return fields
 
 
 def _reject(file: str, number: int, cause: str, line: bytes) -> Reject:

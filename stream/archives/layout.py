@@ -13,7 +13,7 @@ FIELDS = Article.__struct_fields__
 
 
 class Layout(Struct, frozen=True):
-    """`columns` pairs a field of the plain form with the name of the column or key that holds it."""
+    """`columns` pairs a field of the plain form with the name of the column or key that holds it, or with "" for none."""
 
     columns: tuple[tuple[str, str], ...] = ()
     dates: DateOrder | None = None
@@ -27,11 +27,15 @@ class Layout(Struct, frozen=True):
         """
         pairs = {}
         for flag in columns:
-            field, _, name = (part.strip() for part in flag.partition("="))
-            if field.lower() not in FIELDS or not name:
+            field, equals, name = (part.strip() for part in flag.partition("="))
+            if field.lower() not in FIELDS or not equals:
                 raise TopicwireError(f"--column takes FIELD=NAME, not {flag!r}; the fields are {', '.join(FIELDS)}.")
             pairs[field.lower()] = name
-        orders: dict[str | None, DateOrder | None] = {None: None, "day-first": "day-first", "month-first": "month-first"}
+        orders: dict[str | None, DateOrder | None] = {
+            None: None,
+            "day-first": "day-first",
+            "month-first": "month-first",
+        }
         if dates not in orders:
             raise TopicwireError(f"--dates takes day-first or month-first, not {dates!r}.")
         return cls(tuple(pairs.items()), orders[dates])

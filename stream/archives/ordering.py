@@ -6,6 +6,7 @@ import struct
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import IO, Generic, TypeVar
 
@@ -34,6 +35,7 @@ class _SortedSpool(Generic[Item]):
         self._waiting: list[tuple[float, bytes]] = []
         self._waiting_bytes = 0
         self.count = 0
+        self.reverses_ties = False
 
     def add(self, time: float, item: Item) -> None:
         record = msgspec.msgpack.encode(item)
@@ -55,7 +57,10 @@ class _SortedSpool(Generic[Item]):
 
     def __iter__(self) -> Iterator[Item]:
         # Equal times fall back on the place in the file, which keeps the sort stable.
-        for _, start, length in heapq.merge(*(self._headers(*run) for run in self._runs)):
+        headers: Iterable[tuple[float, int, int]] = heapq.merge(*(self._headers(*run) for run in self._runs))
+        if self.reverses_ties:
+            headers = chain.from_iterable(reversed(list(tied)) for _, tied in groupby(headers, _by_time))
+        for _, start, length in headers:
             self._file.seek(start)
             yield self._decoder.decode(self._file.read(length))
 
@@ -90,6 +95,7 @@ class OrderedArchive:
 def in_time_order(items: Iterable[Article | Reject], run_bytes: int = RUN_BYTES) -> Iterator[OrderedArchive]:
     """Sort stably by the later of `published` and `updated`. An undated article stays right after the one before it.
 
+    An input that runs newest first throughout is read backwards, so that one day's articles are in order too.
     The temporary files have no name, so not even a killed process leaves them behind.
 
     >>> with in_time_order([Article("late", published=9), Article("undated"), Article("early", published=1)]) as wire:
@@ -100,15 +106,22 @@ def in_time_order(items: Iterable[Article | Reject], run_bytes: int = RUN_BYTES)
         articles = _SortedSpool(article_file, Article, run_bytes)
         rejects = _SortedSpool(reject_file, Reject, run_bytes // 8)
         time = -math.inf
+        falls, never_rises = False, True
         for item in items:
             if isinstance(item, Reject):
                 rejects.add(0, item)
                 continue
+            before = time
             if item.updated is not None:
                 time = item.updated if item.published is None else max(item.published, item.updated)
             elif item.published is not None:
                 time = item.published
+            else:
+                never_rises = False
+            falls = falls or time < before
+            never_rises = never_rises and (time <= before or not articles.count)
             articles.add(time, item)
+        articles.reverses_ties = falls and never_rises
         articles.spill()
         rejects.spill()
         yield OrderedArchive(articles, rejects)

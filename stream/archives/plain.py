@@ -4,20 +4,22 @@ import re
 import reprlib
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
 
 from state.articles import Article, Status
 from state.errors import TopicwireError
+from stream.archives.columns import columns_among, plain_fields
 from stream.archives.dates import EARLIEST, LATEST, parse_time
+from stream.archives.layout import USUAL, DateOrder, Layout
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_ID_LENGTH, TOO_LARGE
+from stream.formats.markup import as_text
 
-MAX_ARTICLE_BYTES = 5_000_000
-MAX_ID_LENGTH = 4096
-TOO_LARGE = f"the article is over the limit of {MAX_ARTICLE_BYTES // 1_000_000} MB"
+UNTIL_FURTHER_NOTICE = "until further notice"
 
-_FIELDS = frozenset(Article.__struct_fields__)
 _STATUSES: dict[str, Status] = {
     "": "usable",
     "usable": "usable",
+    "published": "usable",
+    "publish": "usable",
     "withheld": "withheld",
     "canceled": "canceled",
     "cancelled": "canceled",
@@ -30,7 +32,7 @@ _brief.maxstring = 60
 _brief.maxlevel = 1
 
 
-def parse_article(fields: Mapping[str, object]) -> Article:
+def parse_article(fields: Mapping[str, object], layout: Layout = USUAL) -> Article:
     """Read one article, or raise a TopicwireError that names the cause.
 
     >>> parse_article({"ID": 7, "Title": "Ferry runs aground", "published": "2016/6/29", "desk": "ignored"}).published
@@ -38,21 +40,25 @@ def parse_article(fields: Mapping[str, object]) -> Article:
     """
     if not isinstance(fields, Mapping):
         raise TopicwireError(f"an article must be a mapping of fields, not {type(fields).__name__}")
-    article = parse_decoded({key: _repaired(value) for key, value in fields.items() if _field_named(key)})
-    texts = (article.title, article.body, article.source, article.url, article.version, article.language)
+    named = plain_fields(fields, columns_among(tuple(fields), layout))
+    return parse_fields(named, layout.dates)
+
+
+def parse_fields(fields: Mapping[str, object], dates: DateOrder | None = None, *, maybe_html: bool = True) -> Article:
+    """`parse_article` for fields that already go by their plain names."""
+    article = parse_decoded({name: _repaired(value) for name, value in fields.items()}, dates, maybe_html)
+    texts = (article.title, article.body, article.source, article.url, article.version, article.language, article.slug)
     if sum(len(text.encode()) for text in (*texts, *article.categories)) > MAX_ARTICLE_BYTES:
         raise TopicwireError(TOO_LARGE)
     return article
 
 
-def parse_decoded(fields: Mapping[str, object]) -> Article:
-    """`parse_article` for fields from a strict decoder: within the size limit, with no NaN and no lone surrogate."""
-    if not _FIELDS.issuperset(fields):
-        fields = _known(fields)
+def parse_decoded(fields: Mapping[str, object], dates: DateOrder | None = None, maybe_html: bool = True) -> Article:
+    """`parse_fields` for fields from a strict decoder: within the size limit, with no NaN and no lone surrogate."""
     given = fields.get("status")
     status: Status = "usable" if given is None else _status(given)
     try:
-        return _article(fields, status)
+        return _article(fields, status, dates, maybe_html)
     except TopicwireError:
         if status == "usable":
             raise
@@ -60,9 +66,9 @@ def parse_decoded(fields: Mapping[str, object]) -> Article:
     sound = {name: fields.get(name) for name in ("id", "url")}
     for name, value in fields.items():
         with suppress(TopicwireError):
-            _article({**sound, name: value}, status)
+            _article({**sound, name: value}, status, dates, maybe_html)
             sound[name] = value
-    return _article(sound, status)
+    return _article(sound, status, dates, maybe_html)
 
 
 def without_surrogates(text: str) -> str:
@@ -70,23 +76,25 @@ def without_surrogates(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _article(fields: Mapping[str, object], status: Status) -> Article:
+def _article(fields: Mapping[str, object], status: Status, dates: DateOrder | None, maybe_html: bool) -> Article:
     get = fields.get
+    body = value if type(value := get("body", "")) is str else _paragraphs(value)
     # The tests in line spare a call for each field that is absent or already right.
     article = Article(
         _id(get("id")),
         value if type(value := get("title", "")) is str else _text("title", value),
-        value if type(value := get("body", "")) is str else _text("body", value),
+        as_text(body) if "<" in body and maybe_html else body,
         (value if type(value := get("source", "")) is str else _text("source", value)).strip(),
         (value if type(value := get("url", "")) is str else _text("url", value)).strip(),
-        None if (value := get("published")) is None else _time("published", value),
-        None if (value := get("updated")) is None else _time("updated", value),
+        None if (value := get("published")) is None else _time("published", value, dates),
+        None if (value := get("updated")) is None else _time("updated", value, dates),
         "" if (value := get("version")) is None else _text("version", value).strip(),
         status,
-        None if (value := get("embargo")) is None else _time("embargo", value),
+        None if (value := get("embargo")) is None else _time("embargo", value, dates),
         None if (value := get("urgency")) is None else _urgency(value),
         "" if (value := get("language")) is None else _text("language", value).strip(),
         () if (value := get("categories")) is None else _categories(value),
+        "" if (value := get("slug")) is None else _text("slug", value).strip(),
     )
     if not (article.title.strip() or article.body.strip()):
         if status == "usable":
@@ -102,21 +110,6 @@ def _repaired(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_repaired(member) if isinstance(member, str | float) else member for member in value]
     return None if isinstance(value, float) and value != value else value  # data frames write NaN for a gap
-
-
-@lru_cache(maxsize=256)
-def _field_named(key: object) -> str | None:
-    name = key.strip().lower() if isinstance(key, str) else None
-    return name if name in _FIELDS else None
-
-
-def _known(fields: Mapping[str, object]) -> dict[str, object]:
-    known: dict[str, object] = {}
-    for key, value in fields.items():
-        name = key if key in _FIELDS else _field_named(key)
-        if name and value is not None and known.setdefault(name, value) is not value and known[name] != value:
-            raise TopicwireError(f"{name} is given twice, with different values")
-    return known
 
 
 def _refusal(name: str, value: object, cause: object) -> TopicwireError:
@@ -136,6 +129,10 @@ def _text(name: str, value: object) -> str:
     raise _refusal(name, value, "is not text")
 
 
+def _paragraphs(value: object) -> str:
+    return "\n\n".join(_text("body", part) for part in (value if isinstance(value, list) else [value]))
+
+
 def _id(value: object) -> str | int | None:
     if type(value) is not str:
         if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**63 and value % 1 == 0:
@@ -152,12 +149,14 @@ def _status(value: object) -> Status:
     raise _refusal("status", value, "is not usable, withheld or canceled")
 
 
-def _time(name: str, value: object) -> float | None:
+def _time(name: str, value: object, dates: DateOrder | None) -> float | None:
     if value is False or (isinstance(value, str) and not value.strip()):
         return None
     try:
-        seconds = parse_time(value)
+        seconds = parse_time(value, dates)
     except ValueError as error:
+        if name == "embargo" and isinstance(value, str) and value.strip().lower() == UNTIL_FURTHER_NOTICE:
+            return LATEST
         raise _refusal(name, value, error) from None
     if EARLIEST <= seconds < LATEST:
         return seconds
@@ -167,7 +166,7 @@ def _time(name: str, value: object) -> float | None:
 
 
 def _urgency(value: object) -> int | None:
-    digit = _text("urgency", value).strip()
+    digit = _text("urgency", value).strip().removesuffix(".0")
     if len(digit) > 1 or digit not in "0123456789":
         raise _refusal("urgency", value, "is not a whole number from 0 to 9")
     return int(digit) if digit else None

@@ -1,21 +1,68 @@
-"""One document in memory, of any supported format."""
+"""One document in memory, of any supported format: a request's body, a feed, a record or a dropped file."""
 
+import zlib
 from io import BytesIO
 
 from msgspec import Struct
 
 from state.articles import Article, Reject
-from stream.archives.jsonlines import read_json_lines
+from state.errors import TopicwireError
+from stream.archives.layout import USUAL, Layout
+from stream.archives.limits import MAX_DOCUMENT_BYTES, check_document
+from stream.archives.plain import without_surrogates
+from stream.formats.detection import GZIP_MARK, read_stream, unpacked
+
+MAX_REJECTS = 10_000
+
+_ENDINGS_BY_TYPE = {
+    "application/jsonl": ".jsonl",
+    "application/x-ndjson": ".jsonl",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+}
 
 
 class Document(Struct, frozen=True):
+    """`kind` is rss, atom, jsonfeed, ninjs, newsml-g2, newsml-1, nitf, json, jsonl or table. Only feeds have a title."""
+
     title: str
     articles: list[Article]
     rejects: list[Reject]
     kind: str
 
 
-def read_document(data: bytes, name: str, *, base_url: str = "", content_type: str = "") -> Document:
-    items = list(read_json_lines(BytesIO(data), name))
-    articles = [item for item in items if isinstance(item, Article)]
-    return Document("", articles, [item for item in items if isinstance(item, Reject)], "jsonl")
+def read_document(
+    data: bytes, name: str, *, base_url: str = "", content_type: str = "", layout: Layout = USUAL
+) -> Document:
+    """Read the articles in their order in the document, opening no path or URL. Rejects and errors carry `name`.
+
+    >>> read_document(b"Headline;Date\\nFerry runs aground;2016-06-29", "wire.csv").articles[0].title
+    'Ferry runs aground'
+    """
+    name = without_surrogates(name)
+    ending = _ENDINGS_BY_TYPE.get(content_type.partition(";")[0].strip().lower(), "")
+    articles: list[Article] = []
+    rejects: list[Reject] = []
+    try:
+        reading = read_stream(BytesIO(_content(data)), name, layout, base_url, ending)
+        for item in reading.items:
+            if isinstance(item, Article):
+                articles.append(item)
+            elif len(rejects) < MAX_REJECTS:
+                rejects.append(item)
+            else:
+                raise TopicwireError(f"over {MAX_REJECTS:,} items are bad; of the first, {rejects[0].cause}")
+    except TopicwireError as error:
+        raise TopicwireError(f"Cannot read {name}: {error}.") from None
+    return Document(reading.title, articles, rejects, reading.kind)
+
+
+def _content(data: bytes) -> bytes:
+    if data.startswith(GZIP_MARK):
+        try:
+            data = unpacked(BytesIO(data)).read(MAX_DOCUMENT_BYTES + 1)
+        except (EOFError, OSError, zlib.error):
+            raise TopicwireError("the compressed document is damaged or cut short") from None
+    if not check_document(data).strip():
+        raise TopicwireError("the document is empty")
+    return data

@@ -10,7 +10,7 @@ import pytest
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.files import read_archives
-from stream.archives.plain import MAX_ARTICLE_BYTES
+from stream.archives.limits import MAX_ARTICLE_BYTES
 
 
 def lines(*ids):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from state.articles import Article
 from state.errors import TopicwireError
 from stream.archives.dates import LATEST
-from stream.archives.plain import MAX_ARTICLE_BYTES, parse_article
+from stream.archives.limits import MAX_ARTICLE_BYTES
+from stream.archives.plain import parse_article
 
 NOON = datetime(2016, 6, 29, 12, tzinfo=UTC).timestamp()
 

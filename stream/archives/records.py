@@ -1,0 +1,123 @@
+"""JSON as people have it: one article, an array of them, or an array inside an API's envelope."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from state.articles import Article
+from state.errors import TopicwireError
+from stream.archives.columns import Columns, columns_among, plain_fields, simplified
+from stream.archives.layout import Layout
+from stream.archives.plain import parse_fields
+from stream.formats.jsonfeed import is_json_feed, read_json_feed
+from stream.formats.ninjs import is_ninjs, read_ninjs
+from stream.formats.reading import Reading, outcomes
+
+_ENVELOPES = frozenset(
+    {"articles", "items", "item", "data", "results", "docs", "records", "entries", "posts", "stories", "news", "rows"}
+)
+_DEEPEST_ENVELOPE = 6
+_NAME_THE_KEYS = "if its keys have other names, give --column title=NAME or --column body=NAME"
+
+
+class Shape(NamedTuple):
+    """What an object's keys alone tell."""
+
+    columns: Columns
+    is_ninjs: bool
+    is_article: bool
+    envelopes: tuple[str, ...]
+    is_simple: bool  # an article that wraps no others
+
+
+@lru_cache(maxsize=256)
+def shape_of(keys: tuple[str, ...], layout: Layout) -> Shape:
+    columns = columns_among(keys, layout)
+    ninjs = not layout.columns and is_ninjs(keys)
+    has_text = "title" in columns or "body" in columns
+    is_article = ninjs or has_text or ("status" in columns and ("id" in columns or "url" in columns))
+    names = set(map(simplified, keys))
+    is_whole = ninjs or (has_text and bool(names & {"body", "text", "content"}))
+    envelopes = () if is_whole else tuple(key for key in keys if simplified(key) in _ENVELOPES)
+    return Shape(columns, ninjs, is_article, envelopes, has_text and not ninjs and not envelopes)
+
+
+def decode_json(data: bytes) -> object:
+    try:
+        return json.loads(data, strict=False)
+    except UnicodeDecodeError:
+        raise TopicwireError("the file is not UTF-8 text; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        fault = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        raise TopicwireError(f"the JSON is malformed ({fault})") from None
+    except (ValueError, RecursionError):
+        raise TopicwireError("the JSON holds a number too long or nesting too deep to read") from None
+
+
+def read_json(value: object, file: str, layout: Layout, base_url: str = "") -> Reading:
+    if isinstance(value, dict):
+        if is_json_feed(value):
+            return read_json_feed(value, file, base_url)
+        if "$schema" in value and "properties" in value:
+            raise TopicwireError("this is a JSON Schema, which holds no articles")
+        value = _rows_of_frame(value, layout) or value
+    records = list(_records(value, layout, _DEEPEST_ENVELOPE))
+    if not records and not _is_empty_list(value):
+        raise TopicwireError(f"the JSON has neither a title nor a body; {_NAME_THE_KEYS}")
+    is_agency = any(isinstance(record, dict) and shape_of(tuple(record), layout).is_ninjs for record in records)
+    items = outcomes(records, lambda record: _articles(record, layout), file)
+    return Reading("ninjs" if is_agency else "json", "", items)
+
+
+def _is_empty_list(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(member == [] for key, member in value.items() if simplified(key) in _ENVELOPES)
+    return value == []
+
+
+def _rows_of_frame(value: dict[str, Any], layout: Layout) -> list[dict[str, object]]:
+    """By default, pandas writes a table column by column: {"title": {"0": ..., "1": ...}, ...}."""
+    rows = next(iter(value.values()), None)
+    if not (isinstance(rows, dict) and all(map(str.isdigit, rows)) and shape_of(tuple(value), layout).is_article):
+        return []
+    if not all(isinstance(column, dict) and column.keys() == rows.keys() for column in value.values()):
+        return []
+    return [{name: column[row] for name, column in value.items()} for row in rows]
+
+
+def _records(value: object, layout: Layout, depth: int) -> Iterator[object]:
+    """The articles within a value, and whatever else stands in one array with them."""
+    if not depth:
+        return
+    if isinstance(value, list):
+        found = [list(_records(member, layout, depth - 1)) if isinstance(member, dict) else [] for member in value]
+        if any(found):
+            for member, records in zip(value, found, strict=True):
+                yield from records or [member]
+    elif isinstance(value, dict):
+        shape = shape_of(tuple(value), layout)
+        # An object that looks like an article is an envelope only if it holds others under a usual name.
+        inner = [value[key] for key in shape.envelopes if isinstance(value[key], list) or not shape.is_article]
+        wrapped = [record for member in inner for record in _records(member, layout, depth - 1)]
+        if wrapped or (shape.is_article and not ("body" not in shape.columns and _wraps_nothing(value, shape))):
+            yield from wrapped or [value]
+        elif not shape.is_article:
+            for key, member in value.items():
+                if key not in shape.envelopes:
+                    yield from _records(member, layout, depth - 1)
+
+
+def _wraps_nothing(value: dict[str, object], shape: Shape) -> bool:
+    return any(value[key] == [] for key in shape.envelopes if simplified(key) in ("articles", "items"))
+
+
+def _articles(record: object, layout: Layout) -> list[Article]:
+    if not isinstance(record, dict):
+        raise TopicwireError("an article must be a JSON object")
+    shape = shape_of(tuple(record), layout)
+    if shape.is_ninjs:
+        return read_ninjs(record)
+    if not shape.is_article:
+        raise TopicwireError(f"the article has neither a title nor a body; {_NAME_THE_KEYS}")
+    return [parse_fields(plain_fields(record, shape.columns), layout.dates)]

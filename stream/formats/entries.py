@@ -1,0 +1,91 @@
+"""What RSS, Atom and JSON Feed have in common: links, publishers, and which entries are one article."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from urllib.parse import urljoin, urlsplit
+
+from msgspec.structs import replace
+
+from state.articles import Article, Reject
+from stream.archives.plain import parse_fields
+from stream.formats.reading import NoTextError
+
+_GENERIC_LABELS = frozenset({"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"})
+
+
+def public_base(url: str) -> str:
+    """A feed's address without the credentials and the query, which its relative links must not inherit."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+
+
+def resolve(base: str, link: str) -> str:
+    """An absolute link to the web, or nothing."""
+    try:
+        url = urljoin(base, link.strip()) if link.strip() else ""
+        return url if urlsplit(url).scheme in ("http", "https") else ""
+    except ValueError:
+        return ""
+
+
+def host_of(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def publisher(link: str, site: str, feed_title: str) -> str:
+    """The feed's title, unless the entry leads to another site, as an aggregator's do.
+
+    >>> publisher("https://www.harbour.example/1", "https://links.example/", "Links")
+    'harbour.example'
+    >>> publisher("https://harbour.com/1", "https://news.harbour.co.uk/", "Harbour Wire")
+    'Harbour Wire'
+    """
+    there, here = host_of(link), host_of(site)
+    return there if there and here and _site_name(there) != _site_name(here) else feed_title or here or there
+
+
+def _site_name(host: str) -> str:
+    return next((label for label in reversed(host.split(".")[:-1]) if label not in _GENERIC_LABELS), host)
+
+
+def entry_article(**fields: object) -> Article:
+    if not (fields["title"] or fields["body"]):
+        raise NoTextError("the entry has neither a title nor a text")
+    return parse_fields(fields, maybe_html=False)
+
+
+def told_apart(items: Iterable[Article | Reject]) -> Iterator[Article | Reject]:
+    """Settle ids and dates so that the desk keeps different entries, and replaces only true versions."""
+    distinct = list(dict.fromkeys(items))
+    entries = [item for item in distinct if isinstance(item, Article) and item.status == "usable"]
+    namesakes: dict[object, list[Article]] = defaultdict(list)
+    for entry in entries:
+        namesakes[entry.id or entry.url].append(entry)
+    shared = {key for key, group in namesakes.items() if key and len(group) > 1 and not _are_versions(group)}
+    links = Counter(entry.url for entry in entries)
+    for item in distinct:
+        if isinstance(item, Reject) or item.status != "usable":
+            yield item
+            continue
+        published = item.published or item.updated
+        # The desk takes `updated` as a claim that an earlier version exists, so it is set only if it says more.
+        entry = replace(item, published=published, updated=None if item.updated == published else item.updated)
+        if (key := item.id or item.url) in shared:
+            mark = sha256(f"{item.url} {item.title or item.body} {item.published}".encode()).hexdigest()[:12]
+            entry = replace(entry, id=None if item.url and links[item.url] == 1 else f"{key}#{mark}")
+        yield entry
+
+
+def _are_versions(group: list[Article]) -> bool:
+    """Atom lets a feed hold several versions of an entry, each with its own `updated`."""
+    if len({entry.url for entry in group}) > 1 or len({entry.updated for entry in group} - {None}) < len(group):
+        return False
+    published = {entry.published for entry in group}
+    return len({entry.title for entry in group}) == 1 or (len(published) == 1 and published != {None})

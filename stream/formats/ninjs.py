@@ -1,0 +1,90 @@
+"""ninjs 1 to 3, the IPTC's News in JSON. Version 3 differs from 2 mainly in the letter case of its keys."""
+
+from collections.abc import Iterable, Mapping
+
+from state.articles import Article
+from stream.formats.markup import as_text, html_to_text, one_line, without_headline
+from stream.formats.reading import NoTextError, agency_article, refuse_other_media
+
+_OWN_KEYS = frozenset(
+    {"pubstatus", "versioncreated", "firstcreated", "embargoed", "embargoeduntil", "descriptions", "body_xhtml"}
+    | {"slugline", "renditions", "associations", "eventdetails", "description_text", "headlines", "bodies"}
+)
+
+Item = dict[str, object]
+
+
+def is_ninjs(keys: Iterable[str]) -> bool:
+    names = {key.lower() for key in keys}
+    if names & {"body", "text", "content"}:
+        return False
+    return (
+        bool(names & {"uri", "guid"} and names & _OWN_KEYS) or "bodies" in names or names >= {"uri", "type", "headline"}
+    )
+
+
+def read_ninjs(record: Mapping[str, object]) -> list[Article]:
+    item = _lowered(record)
+    kind = _string(item, "type")
+    refuse_other_media("event" if not kind and "eventdetails" in item else kind)
+    title = one_line(_text(item, "headline", "headlines") or _string(item, "title"))
+    body = _text(item, "body", "bodies")
+    uri = _string(item, "uri")
+    article = agency_article(
+        id=uri or item.get("guid"),
+        title=title,
+        body=without_headline(body or _text(item, "description", "descriptions"), title),
+        source=_string(item, "source", "copyrightholder", "provider") or _first_name(item, "infosources", "infosource"),
+        url=_string(item, "url") or (uri if uri.startswith(("http://", "https://")) else ""),
+        first=_string(item, "firstpublished", "firstcreated", "contentcreated"),
+        latest=item.get("versioncreated"),
+        version=item.get("version"),
+        status=item.get("pubstatus") or item.get("status"),
+        embargo=item.get("embargoeduntil") or item.get("embargoed") or item.get("embargo"),
+        urgency=item.get("urgency"),
+        language=_string(item, "language"),
+        categories=[
+            label
+            for subject in _objects(item.get("subjects") or item.get("subject"))
+            for label in (_string(subject, "code", "literal", "uri"), _string(subject, "name"))
+        ],
+        slug=_string(item, "slugline"),
+    )
+    if kind == "composite" and not article.body and article.status == "usable":
+        raise NoTextError("the item is a package with no text of its own")
+    return [article]
+
+
+def _lowered(record: Mapping[str, object]) -> Item:
+    return {key.lower(): value for key, value in record.items() if value is not None}
+
+
+def _objects(value: object) -> list[Item]:
+    return [_lowered(member) for member in value if isinstance(member, dict)] if isinstance(value, list) else []
+
+
+def _string(item: Item, *keys: str) -> str:
+    return next((value.strip() for key in keys if isinstance(value := item.get(key), str) and value.strip()), "")
+
+
+def _first_name(item: Item, *keys: str) -> str:
+    return next((_string(member, "name") for key in keys for member in _objects(item.get(key))), "")
+
+
+def _text(item: Item, singular: str, plural: str) -> str:
+    """Version 1 has `headline` and `body_html`; later ones have lists of values, each with a role and a type."""
+    forms = [(key, value) for key, value in item.items() if key.partition("_")[0] == singular]
+    forms += [
+        (f"{form.get('role', singular)} {form.get('contenttype')}", form.get("value"))
+        for form in _objects(item.get(plural))
+    ]
+    given = [(label.lower(), text) for label, text in forms if isinstance(text, str) and text.strip()]
+    if not given:
+        return ""
+
+    def rank(form: tuple[str, str]) -> tuple[bool, bool]:
+        role = form[0].split()[0]
+        return role not in (singular, "main"), "html" not in form[0]  # markup shows where paragraphs end
+
+    label, text = min(given, key=rank)
+    return html_to_text(text) if "html" in label else as_text(text).strip()

@@ -1,0 +1,88 @@
+"""XML, parsed with no entity expanded and no file or address opened."""
+
+import re
+from html.entities import html5
+from typing import TypeAlias
+
+from lxml import etree
+
+from state.errors import TopicwireError
+from stream.formats.markup import one_line
+
+Element: TypeAlias = etree._Element
+
+XML = "{http://www.w3.org/XML/1998/namespace}"
+_SLIPS = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\d+;|#x[0-9a-fA-F]+;)(\w{1,32};)?", re.DOTALL)
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+
+
+def parse_xml(data: bytes) -> tuple[Element, str]:
+    """The root, and what is wrong with the document if parts of it may be lost."""
+    root, fault = _parse(data)
+    if fault or root is None or next(root.iter(etree.Entity), None) is not None:
+        # The commonest slips lose nothing: HTML's entities, a bare &, a control character, a blank first line.
+        root, fault = _parse(_SLIPS.sub(_mended, data.translate(None, _CONTROLS).lstrip()))
+    if root is None:
+        raise TopicwireError(fault or "the XML is empty")
+    return root, fault
+
+
+def _parse(data: bytes) -> tuple[Element | None, str]:
+    parser = etree.XMLParser(
+        resolve_entities=False, load_dtd=False, no_network=True, recover=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root: Element | None = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError:
+        root = None
+    dtd = None if root is None else root.getroottree().docinfo.internalDTD
+    if dtd is not None and dtd.entities():  # type: ignore[attr-defined]
+        raise TopicwireError("the XML declares entities of its own, which are never expanded")
+    for error in parser.error_log:  # type: ignore[attr-defined]
+        if "Excessive depth" in error.message:
+            raise TopicwireError("the XML is over the limit of 256 nested elements")
+        if error.type_name == "ERR_INVALID_ENCODING":
+            raise TopicwireError(f"line {error.line} of the XML is not in the declared encoding, or else in UTF-8")
+        if error.level_name == "FATAL":
+            return root, f"the XML is malformed at line {error.line} ({one_line(error.message)[:200]})"
+    return root, ""
+
+
+def _mended(found: re.Match[bytes]) -> bytes:
+    if found[0].startswith(b"<"):
+        return found[0]
+    characters = html5.get((found[1] or b"").decode())
+    return b"".join(b"&#%d;" % ord(each) for each in characters) if characters else b"&amp;" + (found[1] or b"")
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def every(element: Element, path: str) -> list[Element]:
+    """The elements at a path of names in any namespace; `//` steps down to any depth."""
+    return element.findall("./" + re.sub(r"(?<![^/])(?=\w)", "{*}", path.removeprefix("/")))
+
+
+def first(element: Element, *paths: str) -> Element | None:
+    return next((found for path in paths for found in every(element, path)), None)
+
+
+def value(element: Element, *paths: str) -> str:
+    """The first text at any of the paths, on one line. A path may end in `@attribute`."""
+    return next((found for path in paths for found in values(element, path)), "")
+
+
+def values(element: Element, path: str) -> list[str]:
+    steps, _, attribute = path.partition("@")
+    found = every(element, steps) if steps else [element]
+    texts = (each.get(attribute, "") if attribute else text_of(each) for each in found)
+    return [line for text in texts if (line := one_line(text))]
+
+
+def text_of(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
+
+
+def language_of(element: Element) -> str:
+    return next((tag for each in (element, *element.iterancestors()) if (tag := each.get(f"{XML}lang"))), "")

@@ -1,0 +1,40 @@
+"""Hands an XML document to the reader of its format."""
+
+from state.errors import TopicwireError
+from stream.formats.newsml1 import read_newsml_1
+from stream.formats.newsmlg2 import read_newsml_g2
+from stream.formats.nitf import read_nitf
+from stream.formats.reading import Reading, outcomes
+from stream.formats.syndication import is_feed, read_feed
+from stream.formats.trees import name_of, parse_xml
+
+_AGENCY_ITEMS = {
+    "newsItem": ("newsml-g2", read_newsml_g2),
+    "NewsItem": ("newsml-1", read_newsml_1),
+    "nitf": ("nitf", read_nitf),
+}
+_WITHOUT_ARTICLES = {
+    "opml": "an OPML list of feeds, to be followed with `topicwire run`",
+    "newsMessage": "a NewsML-G2 message without news items",
+    "packageItem": "a NewsML-G2 package, which only refers to other items",
+    "planningItem": "a NewsML-G2 plan of coverage",
+    "conceptItem": "a NewsML-G2 concept",
+    "knowledgeItem": "a NewsML-G2 set of concepts",
+    "catalogItem": "a NewsML-G2 catalog",
+}
+
+
+def read_xml(data: bytes, file: str, base_url: str) -> Reading:
+    root, fault = parse_xml(data)
+    if is_feed(root):
+        return read_feed(root, file, base_url, fault)
+    if fault:  # the part that is lost could be a kill or an embargo
+        raise TopicwireError(fault)
+    for name, (kind, read) in _AGENCY_ITEMS.items():
+        if items := list(root.iter(f"{{*}}{name}")):
+            return Reading(kind, "", outcomes(items, read, file))
+    if description := _WITHOUT_ARTICLES.get(name_of(root)):
+        raise TopicwireError(f"this holds no articles: it is {description}")
+    raise TopicwireError(
+        f"XML that starts with <{name_of(root)[:60]}> is not a whole RSS, Atom, NewsML or NITF document"
+    )
