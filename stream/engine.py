@@ -1,59 +1,157 @@
 """A live desk for asynchronous callers. One thread owns the store, so a query never sees half a commit."""
 
 import asyncio
+import logging
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from state.articles import Article
-from state.inputs import Arrival, Input
+from state.errors import TopicwireError
+from state.inputs import Arrival, Input, Tick
 from state.store import Store
-from stream.loop import Loop
+from stream import metrics
+from stream.loop import Alongside, CommitError, Loop
 from stream.workers import analyser
 
 Result = TypeVar("Result")
-Alongside = Callable[[Store], object] | None
+GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so many
+TICK_SECONDS = 0.25
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Job:
+    inputs: Sequence[Input] = ()
+    alongside: Alongside = None
+    articles: Sequence[Article] = ()
+    received: float = 0.0
+    quiet: bool = False
+    queued: float = field(default_factory=time.monotonic)
+    done: Future[range] = field(default_factory=Future)
 
 
 class Engine:
+    """Callers that arrive while a commit is under way share the next one."""
+
     def __init__(self, loop: Loop, clock: Callable[[], float] = time.time) -> None:
         self.clock = clock
+        self.last_alert = loop.store.head.alerts
         self._loop = loop
         self._thread = ThreadPoolExecutor(1, "desk")
-        self._last_alert = loop.store.head.alerts
+        self._jobs: deque[_Job] = deque()
+        self._working_since: float | None = None
         self._committed = asyncio.Condition()
+        self._failure: CommitError | None = None
 
     async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
         """Stamp, analyse, track and commit. Returns the numbers of the alerts raised."""
-        received = self.clock()
-
-        def arrivals() -> list[Input]:
-            analyses = analyser().analyse_all(articles)
-            return [Arrival(*pair, received, quiet) for pair in zip(articles, analyses, strict=True)]
-
-        return await self.apply(await self._run(arrivals) if articles else [], alongside)
+        return await self._submit(_Job((), alongside, articles, self.clock(), quiet))
 
     async def apply(self, inputs: Sequence[Input] = (), alongside: Alongside = None) -> range:
         """One commit, of all of it or none."""
-        alerts = await self._run(lambda: self._loop.step(inputs, alongside))
-        async with self._committed:
-            self._last_alert = max(self._last_alert, alerts.stop - 1)
-            self._committed.notify_all()
-        return alerts
+        return await self._submit(_Job(inputs, alongside))
 
     async def read(self, query: Callable[[Store], Result]) -> Result:
         """Run a query between commits. It must be short, and return nothing that reads the store later."""
-        return await self._run(lambda: query(self._loop.store))
+        return await self.between_commits(lambda: query(self._loop.store))
+
+    async def between_commits(self, work: Callable[[], Result]) -> Result:
+        """Work on the desk's thread, the only one that may analyse."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     async def alerts_past(self, number: int) -> int:
         """Wait until the log goes past an alert. Returns the number of its last."""
         async with self._committed:
-            await self._committed.wait_for(lambda: self._last_alert > number)
-            return self._last_alert
+            await self._committed.wait_for(lambda: self.last_alert > number)
+            return self.last_alert
+
+    def lag(self) -> float:
+        """For how many seconds the oldest input has been waiting for its commit."""
+        since = self._working_since
+        for job in list(self._jobs)[:1]:
+            since = since or job.queued
+        return 0.0 if since is None else time.monotonic() - since
+
+    async def run(self) -> None:
+        """Tick when something falls due, and only then: an idle desk writes nothing. Raises once a commit has failed."""
+        while self._failure is None:
+            if await self.between_commits(self._loop.due) <= (now := self.clock()):
+                await self.apply([Tick(now)])
+            await asyncio.sleep(TICK_SECONDS)
+        raise self._failure
 
     def close(self) -> None:
         self._thread.shutdown()
 
-    async def _run(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+    async def _submit(self, job: _Job) -> range:
+        self._jobs.append(job)
+        self._thread.submit(self._work, asyncio.get_running_loop())
+        return await asyncio.wrap_future(job.done)
+
+    async def _announce(self, last: int) -> None:
+        async with self._committed:
+            self.last_alert = max(self.last_alert, last)
+            self._committed.notify_all()
+
+    def _work(self, callers: asyncio.AbstractEventLoop) -> None:
+        group: list[_Job] = []
+        articles = 0
+        # A job that looks at the store must find it as committed, so it can only lead a group.
+        while self._jobs and not (group and (self._jobs[0].alongside or articles >= GROUP_ARTICLES)):
+            job = self._jobs.popleft()
+            if job.done.set_running_or_notify_cancel():
+                group.append(job)
+                articles += len(job.articles)
+        if group:
+            self._working_since = group[0].queued
+            self._settle(group, callers)
+            self._working_since = None
+
+    def _settle(self, group: list[_Job], callers: asyncio.AbstractEventLoop) -> None:
+        try:
+            raised = self._commit(group)
+        except Exception as error:
+            if isinstance(error, CommitError):
+                self._failure = error
+            elif len(group) > 1:  # one caller's fault must not fail the others
+                for job in group:
+                    self._settle([job], callers)
+                return
+            if isinstance(error, CommitError) or not isinstance(error, TopicwireError):
+                metrics.FAILED_COMMITS.inc()
+                log.error("A commit failed, and none of its input is stored.", exc_info=error)
+            for job in group:
+                job.done.set_exception(error)
+            return
+        # Not left to the callers: one that was cancelled meanwhile would keep its alerts from being delivered.
+        if any(raised) and not callers.is_closed():
+            asyncio.run_coroutine_threadsafe(self._announce(raised[-1].stop - 1), callers)
+        for job, alerts in zip(group, raised, strict=True):
+            job.done.set_result(alerts)
+
+    def _commit(self, group: list[_Job]) -> list[range]:
+        articles = [article for job in group for article in job.articles]
+        if not articles:
+            return self._counted(self._loop.steps([(job.inputs, job.alongside) for job in group]))
+        metrics.STAGE_SECONDS.labels("queue").observe(time.monotonic() - group[0].queued)
+        with metrics.STAGE_SECONDS.labels("analyse").time():
+            analyses = iter(analyser().analyse_all(articles))
+        parts = [
+            ([*job.inputs, *(Arrival(a, next(analyses), job.received, job.quiet) for a in job.articles)], job.alongside)
+            for job in group
+        ]
+        with metrics.STAGE_SECONDS.labels("track").time():
+            raised = self._loop.steps(parts)
+        metrics.ARTICLES.inc(len(articles))
+        return self._counted(raised)
+
+    def _counted(self, raised: list[range]) -> list[range]:
+        metrics.COMMITS.inc()
+        for number in range(raised[0].start, raised[-1].stop):
+            alert = self._loop.store.alerts[number]
+            metrics.ALERTS.labels(alert.type, alert.level).inc()
+        return raised

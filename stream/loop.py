@@ -1,40 +1,72 @@
 """The one loop: apply a batch of inputs, commit, and only then let anyone know."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import TYPE_CHECKING
 
+from state.errors import TopicwireError
 from state.inputs import Input
 from state.store import Store
+from stream import catalogue
 from stream.workers import analyse
 
 if TYPE_CHECKING:
     from operators.desk import Desk
 
+Alongside = Callable[[Store], object] | None
+
+
+class CommitError(TopicwireError):
+    """The store cannot be written. No input is to blame, so trying another is of no use."""
+
 
 class Loop:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, commit: Callable[[], object] | None = None) -> None:
         self.store = store
+        self._commit = commit or (lambda: store.commit())
         self._desk: Desk | None = None
 
-    def step(self, inputs: Iterable[Input], alongside: Callable[[Store], object] | None = None) -> range:
+    def desk(self) -> "Desk":
+        """Built when it is first needed, from the last commit."""
+        if self._desk is None:
+            from operators.desk import Desk  # numba is slow to import, and queries do without it
+
+            self._desk = Desk(self.store, analyse)
+        return self._desk
+
+    def due(self) -> float:
+        """The time at which a tick next has something to do."""
+        embargoes = self.store.head.embargoes
+        return min(embargoes[0][0] if embargoes else inf, self.desk().repartition.due())
+
+    def step(self, inputs: Iterable[Input], alongside: Alongside = None) -> range:
         """Apply all of the inputs or none. Returns the numbers of the alerts that they raised.
 
         `alongside` writes to shelves in the same commit: a source's position, say.
         """
-        before = self.store.head.alerts
-        try:
-            if self._desk is None:
-                from operators.desk import Desk  # numba is slow to import, and queries do without it
+        return self.steps([(inputs, alongside)])[0]
 
-                self._desk = Desk(self.store, analyse)
-            for event in inputs:
-                self._desk.apply(event)
-            if alongside:
-                alongside(self.store)
-            self.store.commit()
+    def steps(self, parts: Sequence[tuple[Iterable[Input], Alongside]]) -> list[range]:
+        """Several steps under one commit."""
+        store, raised, tracked = self.store, [], False
+        try:
+            for inputs, alongside in parts:
+                before = store.head.alerts
+                for event in inputs:
+                    tracked = True
+                    self.desk().apply(event)
+                if alongside:
+                    alongside(store)
+                raised.append(range(before + 1, store.head.alerts + 1))
+            catalogue.update(store)
+            try:
+                self._commit()
+            except TopicwireError as error:
+                raise CommitError(str(error)) from error
         except BaseException:
             # Memory is now ahead of the store, and would make the next commit a lie.
-            self._desk = None
-            self.store.load()
+            if tracked:
+                self._desk = None
+            store.load()
             raise
-        return range(before + 1, self.store.head.alerts + 1)
+        return raised

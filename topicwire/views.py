@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from state.alerts import Level
+from state.articles import Reject
 from state.records import Genre, Role
 
 ArticleId = str | int | None
@@ -28,6 +29,29 @@ class Member(ArticleLink):
     copy_of: ArticleId  # the first article of the report that it reprints or rewrites
     most_like: ArticleId  # why it joined: the earlier article that it resembled
     confidence: float | None
+
+
+class ArticleView(ArticleLink):
+    number: int  # the store's own, in order of arrival
+    body: str
+    updated: datetime | None
+    version: str
+    urgency: int | None
+    slug: str
+    language: str
+    categories: tuple[str, ...]
+    role: Role
+    genre: Genre
+    story: int
+    topic: int | None
+
+
+class Added(Struct):
+    """The reply to a document, once its articles are on disk."""
+
+    accepted: int  # repeats and versions included
+    rejects: list[Reject]
+    alerts: list[str]  # the ids of those that it raised
 
 
 class Assignment(Struct):

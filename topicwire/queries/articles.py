@@ -19,6 +19,11 @@ def as_time(seconds: float) -> datetime:
     return _EPOCH + timedelta(seconds=seconds)
 
 
+def seconds(time: datetime) -> float:
+    """A time without a zone is in UTC."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
 def live(store: Store, numbers: Iterable[int]) -> list[Entry]:
     return [entry for entry in map(store.entries.__getitem__, numbers) if entry.state == "live"]
 

@@ -1,19 +1,25 @@
 """What a store holds."""
 
+from bisect import bisect_left
 from collections import Counter
 
 from state.store import FORMAT, Store
+from stream import catalogue
+from stream.catalogue import ROWS
 from topicwire.queries.articles import as_time
 from topicwire.views import Status
 
 
 def status(store: Store) -> Status:
     head = store.head
+    entries = catalogue.all_sheets(store, "entries")
+    kinds = b"".join(sheet.kinds for sheet in entries)
     counts: Counter[str] = Counter()
-    window = 0
-    for entry in store.entries.scan():
-        counts.update((entry.state, entry.role, entry.genre) if entry.state == "live" else (entry.state,))
-        window += entry.position >= head.window_start
+    for kind, code in catalogue.ENTRY_KINDS.items():
+        if code in kinds:
+            counts.update(dict.fromkeys(kind if kind[0] == "live" else kind[:1], kinds.count(code)))
+    start = head.window_start
+    window = sum(ROWS - bisect_left(sorted(sheet.sizes), start) for sheet in entries if sheet.largest >= start)
     return Status(
         state=str(store.folder),
         format=FORMAT,
@@ -26,9 +32,13 @@ def status(store: Store) -> Status:
         roundups=counts["roundup"],
         withheld=counts["withheld"],
         killed=counts["killed"],
-        stories=sum(bool(story.reports) for story in store.stories.scan()),
-        topics=sum(bool(topic.recent) for topic in store.topics.scan()),
+        stories=_present(store, "stories"),
+        topics=_present(store, "topics"),
         alerts=head.alerts,
         rejects=head.rejects,
         window=window,
     )
+
+
+def _present(store: Store, subject: catalogue.Subject) -> int:
+    return sum(ROWS - sheet.kinds.count(catalogue.ABSENT) for sheet in catalogue.all_sheets(store, subject))

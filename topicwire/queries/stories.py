@@ -1,8 +1,7 @@
 """Stories."""
 
 from collections.abc import Iterator
-from itertools import islice
-from math import log
+from itertools import chain, islice
 
 from msgspec.structs import asdict
 
@@ -12,6 +11,7 @@ from state.errors import NotFoundError
 from state.records import Entry, Story
 from state.store import Store
 from state.topics import is_name
+from stream import catalogue
 from topicwire.queries.articles import as_time, lead, link, live
 from topicwire.views import Member, StoryDetail, StorySummary
 
@@ -19,16 +19,17 @@ SAMPLE = 12
 NAMES = 6
 
 
-def stories(store: Store, limit: int | None, topic: int | None, least_reports: int) -> Iterator[StorySummary]:
+def stories(
+    store: Store, limit: int | None, topic: int | None, least_reports: int, offset: int = 0
+) -> Iterator[StorySummary]:
     """The largest and freshest first, with routine ones last."""
-    day = working_day(store.head)
-    pool = store.stories.scan() if topic is None else map(store.stories.__getitem__, store.topic(topic).stories)
-    ranked = sorted(
-        (story.routine, -2 * log(len(story.reports)) - story.reports[-1] / day, story.number)
-        for story in pool
-        if len(story.reports) >= max(least_reports, 1)
-    )
-    for _, _, number in islice(ranked, limit):
+    scale, least = 2 * working_day(store.head), max(least_reports, 1)
+    if topic is None:
+        sheets = catalogue.all_sheets(store, "stories")
+    else:
+        sheets = catalogue.only(store, "stories", store.topic(topic).stories)
+    ranked = chain(*(catalogue.ranked(sheets, kind, scale, least) for kind in (catalogue.PLAIN, catalogue.DEMOTED)))
+    for _, number in islice(islice(ranked, offset, None), limit):
         yield summary(store, store.stories[number])
         store.trim()
 
@@ -50,11 +51,12 @@ def summary(store: Store, story: Story) -> StorySummary:
     )
 
 
-def detail(store: Store, number: int) -> StoryDetail:
+def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
+    """With all its articles, or the latest so many."""
     story = store.story(number)
     if not story.reports:
         raise NotFoundError(f"Story {number} has no articles left.")
-    entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
+    entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)[-(latest or 0) :]
     return StoryDetail(**asdict(summary(store, story)), articles=[_member(store, entry) for entry in entries])
 
 

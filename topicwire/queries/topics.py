@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from heapq import heappop, heappush
+from itertools import chain, islice
 from math import exp, fsum
 
 from msgspec.structs import asdict
 
+from operators.clock import DAY
 from operators.topics.profile import label_items, label_of, shown_as
 from operators.volume import working_day
 from state.errors import NotFoundError
 from state.store import Store
 from state.topics import Topic, is_name
+from stream import catalogue
+from stream.catalogue import ROWS
 from topicwire.queries import stories
 from topicwire.queries.articles import as_time, lead, link, live
 from topicwire.views import TopicDetail, TopicLink, TopicState, TopicSummary
@@ -22,12 +26,25 @@ NAMES = 8
 KEYWORDS = 6
 
 
-def topics(store: Store, limit: int | None) -> Iterator[TopicSummary]:
+def topics(store: Store, limit: int | None, offset: int = 0) -> Iterator[TopicSummary]:
     """What matters now comes first. Muted topics come last."""
-    ranked = sorted((t.muted, -_heat(store, t), -t.recent[-1], t.number) for t in store.topics.scan() if t.recent)
-    for *_, number in islice(ranked, limit):
+    ranked = chain(_hottest(store, catalogue.PLAIN), _hottest(store, catalogue.DEMOTED))
+    for number in islice(islice(ranked, offset, None), limit):
         yield summary(store, store.topics[number])
         store.trim()
+
+
+def _hottest(store: Store, kind: int) -> Iterator[int]:
+    """No topic is hotter than if all its reports were as fresh as its latest, so few need to be read."""
+    scale = HEAT_DAYS * working_day(store.head)
+    weighed: list[tuple[float, int, int]] = []
+    for score, number in catalogue.ranked(catalogue.all_sheets(store, "topics"), kind, scale):
+        ceiling = exp(score - store.head.positions / scale) * (1 + 1e-9)
+        while weighed and -weighed[0][0] > ceiling:
+            yield heappop(weighed)[-1]
+        topic = store.topics[number]
+        heappush(weighed, (-_heat(store, topic), -topic.recent[-1], number))
+    yield from (number for *_, number in sorted(weighed))
 
 
 def label(topic: Topic) -> str:
@@ -37,6 +54,7 @@ def label(topic: Topic) -> str:
 
 def summary(store: Store, topic: Topic) -> TopicSummary:
     latest = [store.traces[position] for position in topic.recent[-LEAD_AMONG:]]
+    sheets = catalogue.sheets(store, "stories")
     return TopicSummary(
         id=topic.number,
         label=label(topic),
@@ -45,33 +63,38 @@ def summary(store: Store, topic: Topic) -> TopicSummary:
         names=[shown for item, shown, _ in topic.profile if is_name(item)][:NAMES],
         keywords=list(dict.fromkeys(shown for item, shown, _ in topic.profile if not is_name(item)))[:KEYWORDS],
         reports=topic.reports,
-        story_count=sum(bool(store.stories[number].reports) for number in topic.stories),
+        story_count=sum(bool(sheets[number // ROWS].kinds[number % ROWS]) for number in topic.stories),
         last=as_time(topic.last),
         heat=round(_heat(store, topic), 2),
         muted=topic.muted,
     )
 
 
-def detail(store: Store, number: int) -> TopicDetail:
+def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
+    """With all its stories, or the latest so many."""
     topic = store.topic(number)
     if not topic.recent:
         raise NotFoundError(f"Topic {number} has no articles left.")
     members = [story for story in map(store.stories.__getitem__, topic.stories) if story.reports]
     entries = [entry for story in members for entry in live(store, story.articles)]
-    per_day = Counter(as_time(entry.moment).date().isoformat() for entry in entries if entry.position)
+    per_day = Counter([entry.moment // DAY for entry in entries if entry.position])
     per_source = Counter(source for source, _ in {(entry.source, entry.report): None for entry in entries} if source)
     sample = [store.traces[position] for position in topic.older + topic.recent]
     itemsets = [[shown_as(item, sample) for item in itemset] for itemset in reversed(topic.itemsets)]
     parents = list(_ancestors(store, topic))
-    others = [other for other in store.topics.scan() if other.recent and other.number != topic.number]
+    near = {store.topic(other).number for other in topic.related}.union(
+        *(catalogue.posted(store, ("kin", own)) for own in (topic.number, *topic.absorbed))
+    )
+    others = [other for other in map(store.topics.__getitem__, sorted(near - {topic.number})) if other.recent]
+    shown = sorted(members, key=lambda story: story.first)[-(latest or 0) :]
     children = [other for other in others if other.parent and store.topic(other.parent).number == topic.number]
     related = {store.topic(other).number for other in topic.related}
     related |= {other.number for other in others if topic.number in other.related}
     related -= {kin.number for kin in (*parents, *children)}
     return TopicDetail(
         **asdict(summary(store, topic)),
-        stories=sorted((stories.summary(store, story) for story in members), key=lambda story: story.first),
-        per_day=dict(sorted(per_day.items())),
+        stories=sorted((stories.summary(store, story) for story in shown), key=lambda story: story.first),
+        per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),
         itemsets=[itemset for itemset in itemsets if all(itemset)],
         parents=_links(parents),

@@ -1,0 +1,160 @@
+"""A summary of the store, written with each commit, from which queries count, rank and filter without a scan.
+
+No tracking decision reads it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from math import inf, log
+from typing import Literal, TypeVar, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from operators.admission.identity import digest
+from state.articles import Article
+from state.records import Genre, Role, State
+from state.store import Store
+from state.table import Table
+
+Record = TypeVar("Record")
+Subject = Literal["entries", "stories", "topics"]
+Facet = tuple[str, str | int]
+
+ROWS = 128
+ABSENT, PLAIN, DEMOTED = range(3)  # the kinds of stories and topics; routine and muted ones rank last
+ENTRY_KINDS = {
+    kind: code
+    for code, kind in enumerate(
+        [(state, role, genre) for state in get_args(State) for role in get_args(Role) for genre in get_args(Genre)], 1
+    )
+}
+
+
+class Sheet(Struct, array_like=True, gc=False):
+    """Three figures for each of `ROWS` consecutive records.
+
+    For a story or a topic, the size is its reports and the mark is its latest position. For an entry, the size is its
+    position and the mark is its time.
+    """
+
+    first: int
+    kinds: bytearray
+    packed_sizes: bytearray
+    packed_marks: bytearray
+    # Bounds that only ever widen
+    largest: int = 0
+    earliest: float = inf
+    latest: float = -inf
+
+    @property
+    def sizes(self) -> "memoryview[int]":
+        return memoryview(self.packed_sizes).cast("I")
+
+    @property
+    def marks(self) -> "memoryview[float]":
+        return memoryview(self.packed_marks).cast("d")
+
+
+def changes(table: Table[Record]) -> dict[int, Record | None]:
+    """What the next commit will write."""
+    return table._changes
+
+
+def update(store: Store) -> None:
+    """Take in the changes that are about to be committed."""
+    entries, stories, topics = (sheets(store, subject) for subject in get_args(Subject))
+    for number, entry in changes(store.entries).items():
+        if entry:
+            _note(entries, number, ENTRY_KINDS[entry.state, entry.role, entry.genre], entry.position, entry.moment)
+    for number, story in changes(store.stories).items():
+        if story and story.reports:
+            _note(stories, number, DEMOTED if story.routine else PLAIN, len(story.reports), story.reports[-1])
+        else:
+            _note(stories, number, ABSENT, 0, 0)
+    for number, topic in changes(store.topics).items():
+        if topic and topic.recent:
+            _note(topics, number, DEMOTED if topic.muted else PLAIN, max(topic.reports, 1), topic.recent[-1])
+            for other in filter(None, (topic.parent, *topic.related)):
+                _post(store, ("kin", other), 0, {number})
+        else:
+            _note(topics, number, ABSENT, 0, 0)
+    postings: dict[tuple[Facet, int], set[int]] = {}
+    for number, article in changes(store.articles).items():
+        for facet in facets(article) if article else ():
+            postings.setdefault((facet, number // ROWS), set()).add(number)
+    for (facet, sheet), numbers in postings.items():
+        _post(store, facet, sheet, numbers)
+
+
+def sheets(store: Store, subject: Subject) -> Table[Sheet]:
+    return store.shelf(f"catalogue/{subject}", Sheet)
+
+
+def all_sheets(store: Store, subject: Subject) -> list[Sheet]:
+    return list(filter(None, map(sheets(store, subject).find, range(getattr(store.head, subject) // ROWS + 1))))
+
+
+def only(store: Store, subject: Subject, numbers: Iterable[int]) -> list[Sheet]:
+    """Copies of the sheets in which all other records are absent."""
+    table = sheets(store, subject)
+    kinds: defaultdict[int, bytearray] = defaultdict(lambda: bytearray(ROWS))
+    for number in numbers:
+        index, row = divmod(number, ROWS)
+        kinds[index][row] = table[index].kinds[row]
+    return [replace(table[index], kinds=chosen) for index, chosen in kinds.items()]
+
+
+def facets(article: Article) -> list[Facet]:
+    """The values that articles can be filtered on. `en-GB` also counts as `en`."""
+    language = article.language.casefold()
+    found: list[tuple[str, str | int | None]] = [
+        ("source", article.source.casefold()),
+        ("slug", article.slug.casefold()),
+        ("language", language),
+        ("language", language.partition("-")[0]),
+        ("urgency", article.urgency),
+        *[("subject", category.casefold()) for category in article.categories],
+    ]
+    return [(field, value) for field, value in found if value]
+
+
+def posted(store: Store, facet: Facet, sheet: int = 0) -> set[int]:
+    """The records that have, or once had, a facet. For articles, those of one sheet."""
+    return store.shelf("catalogue/postings", set[int]).find(digest((facet, sheet))) or set()
+
+
+def ranked(some: Iterable[Sheet], kind: int, scale: float, least: int = 1) -> Iterator[tuple[float, int]]:
+    """(score, number) by falling `log(size) + mark / scale`. A sheet is opened only once it may hold the next best."""
+    opened = {sheet.first: sheet for sheet in some if sheet.largest >= least and kind in sheet.kinds}
+    heap = [(-log(sheet.largest) - sheet.latest / scale, False, first) for first, sheet in opened.items()]
+    heapify(heap)
+    while heap:
+        score, is_row, number = heappop(heap)
+        if is_row:
+            yield -score, number
+            continue
+        sheet = opened[number]
+        for row, (its_kind, size, mark) in enumerate(zip(sheet.kinds, sheet.sizes, sheet.marks, strict=True), number):
+            if its_kind == kind and size >= least:
+                heappush(heap, (-log(size) - mark / scale, True, row))
+
+
+def _note(table: Table[Sheet], number: int, kind: int, size: int, mark: float) -> None:
+    index, row = divmod(number, ROWS)
+    sheet = table.find(index) or Sheet(index * ROWS, bytearray(ROWS), bytearray(4 * ROWS), bytearray(8 * ROWS))
+    sheet.kinds[row], sheet.sizes[row], sheet.marks[row] = kind, size, mark
+    if size > sheet.largest:
+        sheet.largest = size
+    if mark > sheet.latest:
+        sheet.latest = mark
+    if mark < sheet.earliest:
+        sheet.earliest = mark
+    table.put(index, sheet)
+
+
+def _post(store: Store, facet: Facet, sheet: int, numbers: set[int]) -> None:
+    known = posted(store, facet, sheet)
+    if not numbers <= known:
+        store.shelf("catalogue/postings", set[int]).put(digest((facet, sheet)), known | numbers)

@@ -1,0 +1,26 @@
+"""The Prometheus metrics of this process. Those that describe the store are read when they are asked for."""
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+
+REGISTRY = CollectorRegistry()
+ProcessCollector(registry=REGISTRY)
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+ARTICLES = Counter("topicwire_articles", "Articles taken in, repeats and versions included.", registry=REGISTRY)
+ALERTS = Counter("topicwire_alerts", "Alerts raised.", ["type", "level"], registry=REGISTRY)
+COMMITS = Counter("topicwire_commits", "Synced writes to the store.", registry=REGISTRY)
+FAILED_COMMITS = Counter("topicwire_failed_commits", "Commits that failed.", registry=REGISTRY)
+STAGE_SECONDS = Histogram(
+    "topicwire_stage_seconds",
+    "Time in a stage: parse, queue, analyse, track (with its commit), commit.",
+    ["stage"],
+    buckets=_SECONDS,
+    registry=REGISTRY,
+)
+HTTP_SECONDS = Histogram(
+    "topicwire_http_seconds",
+    "Time until an HTTP reply begins.",
+    ["method", "route", "status"],
+    buckets=_SECONDS,
+    registry=REGISTRY,
+)

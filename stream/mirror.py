@@ -1,0 +1,59 @@
+"""The last commit of a live store, for queries that must not wait for the desk."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import msgspec
+from rocksdict import Rdict
+
+from state.records import Head
+from state.store import HEAD_KEY, Store
+from stream import metrics
+from stream.catalogue import changes
+
+Result = TypeVar("Result")
+
+
+class Mirror(Store):
+    """The desk's database with caches of its own. The desk's changes reach the database only at a commit, and a
+    lock keeps commits and queries apart, so a query sees one commit whole.
+    """
+
+    def __init__(self, primary: Store) -> None:
+        self._primary = primary
+        self._lock = threading.Lock()
+        self._stale = False
+        self._thread = ThreadPoolExecutor(1, "queries")
+        super().__init__(primary.folder)
+
+    def commit_primary(self) -> None:
+        """The desk's commit. Whatever it changes is dropped from the caches here."""
+        with self._lock, metrics.STAGE_SECONDS.labels("commit").time():
+            mirrored = {table._prefix: table for table in self._tables}
+            for table in self._primary._tables:
+                if cached := mirrored.get(table._prefix):
+                    for number in changes(table):
+                        cached.pop(number, None)
+            self._stale = True
+            self._primary.commit()
+
+    async def ask(self, query: Callable[[Store], Result]) -> Result:
+        """The next commit waits for the query, so its work must be bounded."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._answer, query)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._tables.clear()
+
+    def _answer(self, query: Callable[[Store], Result]) -> Result:
+        with self._lock:
+            if self._stale and (stored := self._database.get(HEAD_KEY)):
+                self.head, self._stale = msgspec.msgpack.decode(stored, type=Head), False
+            self.trim()
+            return query(self)
+
+    def _open(self) -> Rdict:
+        return self._primary._database
