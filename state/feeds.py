@@ -26,20 +26,21 @@ class Feed(Struct, frozen=True, omit_defaults=True):
     number: int
     spec: FeedSpec
     trusted: bool  # the operator gave it
-    added: bool = False  # by a command or the API, so it stays when the settings do not name it
-    configured: bool = False  # the flags or the settings name it
+    origin: Literal["added", "configured", "dropped"]  # dropped: the flags and settings name it no longer
 
 
 class Position(Struct, frozen=True, omit_defaults=True):
     """How far a feed has been read. It commits with the articles, and outlasts a feed that the settings drop."""
 
-    fetched: bool = False  # its first fetch is over
+    first_fetch: float | None = None
+    whole_fetch: float = 0.0  # when the server last sent the document itself
     location: str = ""  # where it was found or has moved to
+    discovered: bool = False  # the URL given is a site's
     title: str = ""
     etag: str = ""
     last_modified: str = ""
     document: bytes = b""  # the digest of the last one
-    items: bytes = b""  # the digests of its items, end to end
+    items: bytes = b""  # the digests of its latest items, end to end
     articles: int = 0
     last_article: float | None = None  # when something new last came
     longest_gap: float = 0.0  # between new items, of late
@@ -51,7 +52,6 @@ class Condition(Struct, frozen=True, omit_defaults=True):
     last_attempt: float | None = None
     last_success: float | None = None
     failures: int = 0  # in a row
-    failing_since: float | None = None
     error: str = ""
     hangs: bool = False  # the last fetch ran into its deadline
     not_before: float = 0.0  # as the server asked
@@ -83,4 +83,4 @@ class DroppedFile(Struct, frozen=True):
 
     size: int
     modified: int  # nanoseconds
-    inode: int
+    changed: int  # the inode's time, which a copy cannot set back

@@ -1,0 +1,112 @@
+"""Polls one feed for ever. It alone changes that feed's position and condition."""
+
+import asyncio
+import logging
+from time import monotonic
+
+from msgspec.structs import replace
+
+from state.errors import TopicwireError
+from state.feeds import Condition, Feed, Health, Position
+from stream.engine import Engine
+from stream.feeds import health, register
+from stream.feeds.fetcher import Fetcher, Harvest, StatusError
+from stream.net.client import MAX_RETRY_AFTER, DeadlineError
+from stream.replay import batches
+
+POLLS_TO_A_WHOLE_FETCH = 10  # some servers say 304 though the feed has changed
+BATCH_ARTICLES = 100  # so that a long feed does not keep the desk to itself
+log = logging.getLogger(__name__)
+
+
+class Follower:
+    def __init__(
+        self, engine: Engine, fetcher: Fetcher, feed: Feed, position: Position, condition: Condition, interval: float
+    ) -> None:
+        self.feed = feed
+        self.position = position
+        self.condition = condition
+        self.saved = position, condition
+        self.committing = False  # a newer position than `position` may be in the store
+        self._engine = engine
+        self._fetcher = fetcher
+        self._interval = feed.spec.poll_seconds or interval
+
+    async def run(self, delay: float) -> None:
+        due = monotonic() + max(delay, self._asked_to_wait())
+        while True:
+            await asyncio.sleep(due - monotonic())
+            await self._poll()
+            if self.condition.failures:
+                wait = health.back_off(self._interval, self.condition.failures)
+                due = monotonic() + max(wait, self._asked_to_wait())
+            else:
+                due += self._interval * (1 + max(monotonic() - due, 0) // self._interval)
+
+    def has_news_to_save(self) -> bool:
+        """Whether a restart, or a reader of the store, would miss more than the time of a poll."""
+        (position, saved), current = self.saved, self.condition
+        return (self.position.location, current.error, current.not_before, current.reported) != (
+            position.location,
+            saved.error,
+            saved.not_before,
+            saved.reported,
+        )
+
+    def mark_reported(self, reported: Health) -> None:
+        self.condition = replace(self.condition, reported=reported)
+
+    async def _poll(self) -> None:
+        clock = self._engine.clock
+        conditional = 0 <= clock() - self.position.whole_fetch < POLLS_TO_A_WHOLE_FETCH * self._interval
+        try:
+            harvest = await self._fetcher.fetch(self.feed, self.position, self.condition, conditional)
+            now = clock()
+            condition = Condition(last_attempt=now, last_success=now, reported=self.condition.reported)
+            if harvest.articles or harvest.rejects or self.position.first_fetch is None:
+                await self._commit(harvest, condition)
+        except Exception as error:  # whatever one feed does, it is tried again and the others go on
+            self._fail(error, clock())
+            return
+        if self.condition.failures:
+            log.info("%s works again.", health.label(self.feed))
+        well = health.judge(self.feed, harvest.position, condition) == "healthy"
+        self.position = harvest.position
+        self.condition = replace(condition, reported="healthy" if well else self.condition.reported)
+
+    async def _commit(self, harvest: Harvest, condition: Condition) -> None:
+        """The position goes with the last batch. After a crash the desk knows the earlier ones for repeats."""
+        quiet, number = self.position.first_fetch is None, self.feed.number
+        if harvest.rejects:
+            await self._engine.apply(harvest.rejects)
+            cause = health.one_line(harvest.rejects[0].cause)
+            log.warning("%s: %d items rejected, the first: %s", health.label(self.feed), len(harvest.rejects), cause)
+        *earlier, last = list(batches(harvest.articles, BATCH_ARTICLES)) or [[]]
+        for batch in earlier:
+            await self._engine.add(batch, quiet=quiet)
+        self.committing = True
+        await self._engine.add(
+            last,
+            quiet=quiet,
+            alongside=lambda store: register.save_progress(store, number, harvest.position, condition),
+        )
+        self.committing, self.saved = False, (harvest.position, condition)
+
+    def _fail(self, error: Exception, now: float) -> None:
+        before, self.committing = self.condition, False
+        # Only our own messages are known to hold no secret.
+        cause = str(error) if isinstance(error, TopicwireError) else f"Reading it raised {type(error).__name__}."
+        wait = error.retry_after if isinstance(error, StatusError) else None
+        self.condition = replace(
+            before,
+            last_attempt=now,
+            failures=before.failures + 1,
+            error=health.one_line(cause),
+            hangs=isinstance(error, DeadlineError),
+            not_before=now + wait if wait else 0.0,
+        )
+        if self.condition.error != before.error:
+            log.warning("%s failed. %s", health.label(self.feed), self.condition.error)
+
+    def _asked_to_wait(self) -> float:
+        return min(self.condition.not_before - self._engine.clock(), MAX_RETRY_AFTER)

@@ -1,0 +1,61 @@
+"""An item's full text, from the page that it links to."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib.util import find_spec
+
+from msgspec.structs import replace
+
+from state.articles import Article
+from state.errors import TopicwireError
+from stream.feeds.lanes import Lanes
+from stream.net import urls
+from stream.net.client import Http
+
+MOST_PAGES = 50  # in one poll; the newest items get them
+PAGES_AT_ONCE = 4
+PAGE_BYTES = 3_000_000
+_EXTRACTION = ThreadPoolExecutor(1, "fulltext")
+log = logging.getLogger(__name__)
+
+
+def require() -> None:
+    if find_spec("trafilatura") is None:
+        raise TopicwireError("Fetching full text needs an extra: pip install 'topicwire[fulltext]'.")
+
+
+async def with_full_text(articles: list[Article], http: Http, lanes: Lanes, deadline: float) -> list[Article]:
+    """An item whose page cannot be had, or not in time, keeps its summary."""
+    filled, at_once = list(articles), asyncio.Semaphore(PAGES_AT_ONCE)
+
+    async def fill(index: int) -> None:
+        article = articles[index]
+        try:
+            async with at_once, lanes.turn(urls.parse(article.url).host):
+                page = await http.request(
+                    "GET", article.url, trusted=False, deadline=deadline, max_bytes=PAGE_BYTES, follow_redirects=True
+                )
+            if not page.ok or "html" not in page.headers.get("content-type", "html").lower():
+                raise TopicwireError(f"The server sent no web page (status {page.status}).")
+            text = await asyncio.get_running_loop().run_in_executor(_EXTRACTION, _extract, page.content)
+        except Exception as error:  # no page may cost a feed its items
+            cause = error if isinstance(error, TopicwireError) else type(error).__name__
+            log.warning("No full text from %s: %s", urls.redact(article.url), cause)
+            return
+        if len(text) > len(article.body):
+            filled[index] = replace(article, body=text)
+
+    linked = [index for index, article in enumerate(articles) if article.url and article.status == "usable"]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(2 * deadline):
+            await asyncio.gather(*map(fill, reversed(linked[-MOST_PAGES:])))
+    return filled
+
+
+def _extract(page: bytes) -> str:
+    import trafilatura
+
+    text = trafilatura.extract(page, include_comments=False, include_tables=False) or ""
+    return "\n\n".join(text.splitlines())

@@ -1,0 +1,105 @@
+"""How a feed is doing, when to try it again, and when to tell the operator. All pure functions."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from operators.clock import DAY, HOUR
+from state.articles import Article
+from state.feeds import Condition, Feed, FeedView, Health, Position
+from stream.net import urls
+
+FAILURES_TO_REPORT = 5
+MOST_DOUBLINGS = 4
+GAP_HALF_LIFE = 30 * DAY
+LISTED_TROUBLES = 10
+
+
+def back_off(interval: float, failures: int) -> float:
+    """
+    >>> [back_off(60, failures) / 60 for failures in (1, 2, 3, 4, 5, 1_000_000)]
+    [1.0, 2.0, 4.0, 8.0, 16.0, 16.0]
+    """
+    return max(interval, min(interval * 2.0 ** min(failures - 1, MOST_DOUBLINGS), HOUR))
+
+
+def with_news(position: Position, articles: Sequence[Article], now: float) -> Position:
+    """Learn the feed's pace: from its items' dates at first, then from when new ones come."""
+    if position.last_article is None:
+        dates = sorted(min(article.published, now) for article in articles if article.published is not None)
+        longest = max((later - earlier for earlier, later in pairwise(dates[-10:])), default=0.0)
+    else:
+        gap = max(now - position.last_article, 0.0)
+        longest = max(gap, position.longest_gap * 0.5 ** (gap / GAP_HALF_LIFE))
+    return replace(position, articles=position.articles + len(articles), last_article=now, longest_gap=longest)
+
+
+def judge(feed: Feed, position: Position, condition: Condition) -> Health:
+    if condition.failures:
+        return "failing"
+    if position.first_fetch is None:
+        return "new"
+    # Until a feed has been seen through a whole week, a quiet weekend may be its habit.
+    seasoned = (position.last_article or 0.0) - position.first_fetch > 7 * DAY
+    limit = max(3 * position.longest_gap, 6 * HOUR if seasoned else 3 * DAY)
+    if feed.spec.silent_hours is not None:
+        limit = feed.spec.silent_hours * HOUR
+    return "silent" if 0 < limit < _silence(position, condition) else "healthy"
+
+
+def trouble(feed: Feed, position: Position, condition: Condition) -> str:
+    """What the operator has yet to be told of this feed, if anything."""
+    health = judge(feed, position, condition)
+    if health == condition.reported:
+        return ""
+    if health == "failing" and condition.failures >= FAILURES_TO_REPORT:
+        return f"{label(feed)} has failed {condition.failures} times in a row, and is still tried. {condition.error}"
+    if health == "silent":
+        return f"{label(feed)} has fallen silent: nothing new for {_silence(position, condition) / HOUR:,.0f} hours."
+    return ""
+
+
+def summary(troubles: Sequence[str]) -> str:
+    """One message for all, since a lost connection makes every feed fail."""
+    more = len(troubles) - LISTED_TROUBLES
+    return "\n".join([*troubles[:LISTED_TROUBLES], *[f"{more:,} more feeds are in trouble."] * (more > 0)])
+
+
+def label(feed: Feed) -> str:
+    return f"Feed {feed.number} ({urls.redact(feed.spec.url)})"
+
+
+def view(feed: Feed, position: Position, condition: Condition) -> FeedView:
+    return FeedView(
+        id=feed.number,
+        url=urls.redact(feed.spec.url),
+        name=one_line(feed.spec.name or position.title),
+        health=judge(feed, position, condition),
+        error=condition.error,
+        failures=condition.failures,
+        articles=position.articles,
+        last_attempt=_date(condition.last_attempt),
+        last_success=_date(condition.last_success),
+        last_article=_date(position.last_article),
+        location=position.location and urls.redact(position.location),
+        poll_seconds=feed.spec.poll_seconds,
+        full_text=feed.spec.full_text,
+        headers=sorted(feed.spec.headers),
+        configured=feed.origin == "configured",
+    )
+
+
+def one_line(text: str) -> str:
+    """A stranger's text, fit for a log or a table."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:300]).split())
+
+
+def _silence(position: Position, condition: Condition) -> float:
+    """Up to the last look, so that time in which nobody looked does not count until somebody has."""
+    return (condition.last_success or 0.0) - (position.last_article or position.first_fetch or 0.0)
+
+
+def _date(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(round(seconds), UTC)

@@ -1,0 +1,76 @@
+"""Lists of feeds in OPML (opml.org/spec2.opml)."""
+
+import logging
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from lxml import etree
+
+from state.errors import TopicwireError
+from state.feeds import FeedSpec, FeedView
+from stream.feeds.health import one_line
+from stream.net import urls
+from stream.net.errors import RefusedError
+
+WELL_KNOWN = Path(__file__).with_name("well-known.opml")
+MAX_BYTES = 10_000_000
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
+log = logging.getLogger(__name__)
+
+
+def load_opml(path: str | Path) -> list[FeedSpec]:
+    try:
+        with Path(path).open("rb") as file:
+            return read_opml(file.read(MAX_BYTES + 1), str(path))
+    except OSError as error:
+        raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+
+
+def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
+    """The feeds at any depth, each once. One whose URL is not on the web is logged and left out.
+
+    >>> [spec.url for spec in read_opml(b'<opml><body><outline xmlUrl="https://a.example/?a=1&b=2"/></body></opml>')]
+    ['https://a.example/?a=1&b=2']
+    """
+    if len(data) > MAX_BYTES:
+        raise TopicwireError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes.")
+    if b"\0" not in data:  # not UTF-16
+        data = _BARE_AMPERSAND.sub(b"&amp;", data.lstrip())  # lists written by hand seldom escape their URLs
+    try:
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError as error:
+        raise TopicwireError(f"{name} is not OPML: its XML is broken at line {error.lineno}.") from None
+    if etree.QName(root).localname.lower() != "opml":
+        raise TopicwireError(f"{name} is not OPML: it does not start with <opml>.")
+    if root.getroottree().docinfo.internalDTD is not None and root.getroottree().docinfo.internalDTD.entities():
+        raise TopicwireError(f"{name} defines XML entities, which are never expanded.")
+    specs: dict[str, FeedSpec] = {}
+    for outline in root.iter(etree.Element):
+        fields = {str(key).lower(): str(value).strip() for key, value in outline.items()}
+        if not fields.get("xmlurl"):
+            continue
+        url = re.sub(r"^feed:(?=http)", "", re.sub(r"^feed://", "http://", fields["xmlurl"]))
+        try:
+            urls.parse(url)
+        except RefusedError as error:
+            log.warning("%s, line %s, is left out. %s", name, outline.sourceline, error)
+            continue
+        title = fields.get("title") or fields.get("text", "")
+        # Readers use the URL for want of a title, and a name is shown as it is.
+        specs.setdefault(url, FeedSpec(url, "" if "://" in title else title))
+    if not specs:
+        raise TopicwireError(f"{name} lists no feeds: no outline has a web address as its xmlUrl.")
+    return list(specs.values())
+
+
+def write_opml(feeds: Iterable[FeedSpec | FeedView]) -> bytes:
+    """Views give URLs with their secrets masked; specs give them in full. Headers are never written."""
+    root = etree.Element("opml", version="2.0")
+    etree.SubElement(etree.SubElement(root, "head"), "title").text = "topicwire feeds"
+    body = etree.SubElement(root, "body")
+    for feed in feeds:
+        url = feed.location if isinstance(feed, FeedView) and feed.location else feed.url
+        etree.SubElement(body, "outline", type="rss", text=one_line(feed.name) or urls.redact(url), xmlUrl=url)
+    document: bytes = etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    return document

@@ -1,0 +1,178 @@
+"""All the feeds of a desk: which are followed, their health, and word to the operator when one is in trouble."""
+
+import asyncio
+import builtins
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from time import monotonic
+
+from state.errors import TopicwireError
+from state.feeds import Feed, FeedSpec, FeedView
+from state.store import Store
+from stream.engine import Engine
+from stream.feeds import health, register
+from stream.feeds.fetcher import Fetcher
+from stream.feeds.follower import Follower
+from stream.net import urls
+from stream.net.client import DEADLINE_SECONDS, MAX_BYTES, Http, RefusedError
+
+POLL_SECONDS = 60.0
+STAGGER_SECONDS = 0.05  # between the first polls of feeds that start together
+REVIEW_SECONDS = 60.0
+SAVE_SECONDS = 600.0  # what idle polls change is saved this often, for all feeds in one commit
+log = logging.getLogger(__name__)
+
+
+class Feeds:
+    """Feeds can be changed whether or not `run` is running."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        http: Http,
+        poll_seconds: float = POLL_SECONDS,
+        on_trouble: Callable[[str], Awaitable[object]] | None = None,
+        *,
+        deadline: float = DEADLINE_SECONDS,
+        max_bytes: int = MAX_BYTES,
+    ) -> None:
+        self._engine = engine
+        self._http = http
+        self._poll_seconds = poll_seconds
+        self._on_trouble = on_trouble
+        self._fetcher = Fetcher(http, lambda: engine.clock(), deadline, max_bytes)
+        self._followers: dict[int, Follower] = {}
+        self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._running = False
+        self._changing = asyncio.Lock()
+
+    async def run(self) -> None:
+        """Poll until cancelled."""
+        try:
+            async with self._changing:
+                self._running = True
+                await self._follow(await self._engine.read(register.followed))
+            saved = monotonic()
+            while True:
+                await asyncio.sleep(min(self._poll_seconds, REVIEW_SECONDS))
+                await self._report()
+                overdue = monotonic() - saved > SAVE_SECONDS
+                if overdue or any(follower.has_news_to_save() for follower in self._followers.values()):
+                    await self._save(self._followers.values())
+                    saved = monotonic()
+        finally:
+            self._running = False
+            await self._stop([*self._followers])
+
+    async def add(self, spec: FeedSpec, trusted: bool) -> FeedView:
+        """Follow a feed, or change the options of one that is followed. It is fetched afterwards."""
+        return (await self.add_all([spec], trusted))[0]
+
+    async def add_all(self, specs: Iterable[FeedSpec], trusted: bool) -> builtins.list[FeedView]:
+        """All of them in one commit, or none."""
+        checked = [register.checked(spec) for spec in specs]
+        by_host = {urls.parse(spec.url).host: spec.url for spec in checked}
+        for verdict in await asyncio.gather(
+            *(self._http.check(url, trusted) for url in by_host.values()), return_exceptions=True
+        ):
+            if isinstance(verdict, BaseException):
+                raise verdict
+        async with self._changing:
+            feeds = await self._engine.read(lambda store: register.plan_additions(store, checked, trusted))
+            await self._change(feeds)
+            return await self._views(lambda _: feeds)
+
+    async def configure(self, specs: Iterable[FeedSpec]) -> None:
+        """Make these the operator's feeds, in place of the last such list. Those that were added stay."""
+        checked = []
+        for nth, spec in enumerate(specs, 1):
+            try:
+                checked.append(register.checked(spec))
+            except RefusedError as error:
+                raise TopicwireError(f"The feed in place {nth} of the list cannot be followed. {error}") from None
+        async with self._changing:
+            await self._change(await self._engine.read(lambda store: register.plan_configuration(store, checked)))
+
+    async def remove(self, id: int) -> None:
+        """Its articles stay. A feed that the flags or settings name comes back when they are next read."""
+        async with self._changing:
+            await self._engine.read(lambda store: register.find(store, id))
+            await self._engine.apply(alongside=lambda store: register.remove(store, id))
+            await self._stop([id])
+
+    async def list(self) -> builtins.list[FeedView]:
+        return await self._views(register.followed)
+
+    async def _views(self, select: Callable[[Store], Iterable[Feed]]) -> builtins.list[FeedView]:
+        stored = await self._engine.read(
+            lambda store: [(feed, register.progress(store, feed.number)) for feed in select(store)]
+        )
+        views = []
+        for feed, progress in stored:
+            live = self._followers.get(feed.number)
+            views.append(health.view(feed, *((live.position, live.condition) if live else progress)))
+        return views
+
+    async def _change(self, feeds: builtins.list[Feed]) -> None:
+        changed = [f for f in feeds if f.number not in self._followers or self._followers[f.number].feed != f]
+        if changed:
+            await self._engine.apply(alongside=lambda store: register.save(store, changed))
+            await self._stop([feed.number for feed in changed])
+            await self._follow([feed for feed in changed if feed.origin != "dropped"])
+
+    async def _follow(self, feeds: builtins.list[Feed]) -> None:
+        progress = await self._engine.read(lambda store: [register.progress(store, feed.number) for feed in feeds])
+        if not self._running:
+            return
+        for nth, feed in enumerate(feeds):
+            follower = Follower(self._engine, self._fetcher, feed, *progress[nth], self._poll_seconds)
+            delay = nth * min(STAGGER_SECONDS, (feed.spec.poll_seconds or self._poll_seconds) / len(feeds))
+            self._followers[feed.number] = follower
+            self._tasks[feed.number] = asyncio.create_task(follower.run(delay), name=f"feed {feed.number}")
+
+    async def _stop(self, numbers: builtins.list[int]) -> None:
+        followers = [self._followers.pop(number) for number in numbers if number in self._followers]
+        tasks = [self._tasks.pop(follower.feed.number) for follower in followers]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._save(followers)
+
+    async def _report(self) -> None:
+        found = [
+            (follower, text, health.judge(follower.feed, follower.position, follower.condition))
+            for follower in self._followers.values()
+            if (text := health.trouble(follower.feed, follower.position, follower.condition))
+        ]
+        if not found:
+            return
+        message = health.summary([text for _, text, _ in found])
+        log.warning("%s", message)
+        try:
+            if self._on_trouble:
+                await self._on_trouble(message)
+        except Exception as error:
+            log.error("The operator could not be told (%s); this will be tried again.", type(error).__name__)
+            return
+        for follower, _, state in found:
+            follower.mark_reported(state)
+
+    async def _save(self, followers: Iterable[Follower]) -> None:
+        unsaved = {
+            follower: (follower.position, follower.condition)
+            for follower in followers
+            if not follower.committing and follower.saved != (follower.position, follower.condition)
+        }
+
+        def write(store: Store) -> None:
+            for follower, progress in unsaved.items():
+                register.save_progress(store, follower.feed.number, *progress)
+
+        try:
+            if unsaved:
+                await self._engine.apply(alongside=write)
+        except TopicwireError as error:
+            log.error("The feeds' health could not be saved. %s", error)
+            return
+        for follower, progress in unsaved.items():
+            follower.saved = progress

@@ -1,0 +1,107 @@
+"""The feeds in a store. These functions run inside the engine's `read` and `alongside`, or on a store at rest."""
+
+from collections.abc import Iterable
+from math import inf
+
+from msgspec.structs import replace
+
+from state.errors import NotFoundError, TopicwireError
+from state.feeds import Condition, Feed, FeedSpec, FeedView, Position
+from state.store import Store
+from stream.feeds import fulltext, health
+from stream.net import urls
+from stream.net.client import check_headers
+
+
+def checked(spec: FeedSpec) -> FeedSpec:
+    """The spec with its URL in normal form, or an error that says what is wrong with it."""
+    url = urls.parse(spec.url)
+    if urls.MASK in spec.url:
+        raise TopicwireError(f"The URL {urls.redact(spec.url)} has {urls.MASK} in place of a secret; give it in full.")
+    check_headers(spec.headers)
+    if spec.poll_seconds is not None and not 0 < spec.poll_seconds < inf:
+        raise TopicwireError("A feed's poll_seconds must be more than 0.")
+    if spec.silent_hours is not None and not 0 <= spec.silent_hours < inf:
+        raise TopicwireError("A feed's silent_hours must be 0 or more.")
+    if spec.full_text:
+        fulltext.require()
+    return replace(spec, url=str(url.copy_with(raw_path=url.raw_path)))
+
+
+def followed(store: Store) -> list[Feed]:
+    return [feed for feed in store.shelf("feeds", Feed).scan() if feed.origin != "dropped"]
+
+
+def find(store: Store, number: int) -> Feed:
+    feed = store.shelf("feeds", Feed).find(number) if 0 < number < 2**64 else None
+    if feed is None or feed.origin == "dropped":
+        raise NotFoundError(f"There is no feed {number}.")
+    return feed
+
+
+def progress(store: Store, number: int) -> tuple[Position, Condition]:
+    position = store.shelf("feed-positions", Position).find(number)
+    return position or Position(), store.shelf("feed-conditions", Condition).find(number) or Condition()
+
+
+def views(store: Store) -> list[FeedView]:
+    return [health.view(feed, *progress(store, feed.number)) for feed in followed(store)]
+
+
+def plan_additions(store: Store, specs: Iterable[FeedSpec], trusted: bool) -> list[Feed]:
+    """The records that adding these would leave. A URL that is followed already keeps its id and its position."""
+    feeds = []
+    for number, spec, stored in _numbered(store, specs):
+        if stored and stored.origin != "dropped" and (spec == stored.spec or _is_bare(spec)):
+            name = spec.name if spec.name and stored.origin == "added" else stored.spec.name
+            feeds.append(replace(stored, spec=replace(stored.spec, name=name), trusted=stored.trusted or trusted))
+        elif stored and stored.origin == "configured":
+            raise TopicwireError(f"Feed {number} comes from the flags or the settings file, so change it there.")
+        else:
+            feeds.append(Feed(number, spec, trusted, "added"))
+    return feeds
+
+
+def plan_configuration(store: Store, specs: Iterable[FeedSpec]) -> list[Feed]:
+    """The records that change when these become the operator's feeds."""
+    named = {number: Feed(number, spec, True, "configured") for number, spec, _ in _numbered(store, specs)}
+    current = {feed.number: feed for feed in followed(store) if feed.origin == "configured"}
+    dropped = [Feed(n, FeedSpec(feed.spec.url), False, "dropped") for n, feed in current.items() if n not in named]
+    return [feed for number, feed in named.items() if feed != current.get(number)] + dropped
+
+
+def save(store: Store, feeds: Iterable[Feed]) -> None:
+    counter = store.shelf("feed-count", int)
+    for feed in feeds:
+        store.shelf("feeds", Feed).put(feed.number, feed)
+        counter.put(0, max(counter.find(0) or 0, feed.number))
+
+
+def save_progress(store: Store, number: int, position: Position, condition: Condition) -> None:
+    if store.shelf("feeds", Feed).find(number):
+        store.shelf("feed-positions", Position).put(number, position)
+        store.shelf("feed-conditions", Condition).put(number, condition)
+
+
+def remove(store: Store, number: int) -> None:
+    store.shelf("feeds", Feed).remove(number)
+    store.shelf("feed-positions", Position).remove(number)
+    store.shelf("feed-conditions", Condition).remove(number)
+
+
+def _numbered(store: Store, specs: Iterable[FeedSpec]) -> Iterable[tuple[int, FeedSpec, Feed | None]]:
+    known = {feed.spec.url: feed for feed in store.shelf("feeds", Feed).scan()}
+    last = store.shelf("feed-count", int).find(0) or 0
+    distinct: dict[str, FeedSpec] = {}
+    for spec in specs:
+        if spec.url not in distinct or not _is_bare(spec):
+            distinct[spec.url] = spec
+    for spec in distinct.values():
+        stored = known.get(spec.url)
+        last += stored is None
+        yield stored.number if stored else last, spec, stored
+
+
+def _is_bare(spec: FeedSpec) -> bool:
+    """A bare mention, as in OPML or a flag, does not undo the options given elsewhere."""
+    return spec == FeedSpec(spec.url, spec.name)

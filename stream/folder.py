@@ -1,0 +1,206 @@
+"""A drop folder as a source. Its files are only ever read; the store knows which are done."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from stat import S_ISREG
+from time import monotonic
+
+from operators.admission.identity import digest
+from state.articles import Article, Reject
+from state.errors import TopicwireError
+from state.feeds import DroppedFile
+from state.store import Store
+from stream.archives.files import read_archives
+from stream.archives.ordering import OrderedArchive, in_time_order
+from stream.archives.plain import without_surrogates
+from stream.engine import Engine
+from stream.feeds.health import one_line
+from stream.replay import batches
+
+Read = Callable[[Sequence[str]], Iterable[Article | Reject]]
+
+SCAN_SECONDS = 0.5
+SETTLE_SECONDS = 1.0
+DOUBT_FACTOR = 10  # a file that looks cut short must stay unchanged this many times as long
+RETRY_FACTOR = 60  # likewise, before a file that could not be taken in is tried again
+BATCH_ARTICLES = 100
+LOGGED_REJECTS = 5  # for each file
+UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", ".lock", "~")
+log = logging.getLogger(__name__)
+
+
+async def watch_folder(
+    engine: Engine,
+    path: str | Path,
+    *,
+    read: Read = read_archives,
+    scan_seconds: float = SCAN_SECONDS,
+    settle_seconds: float = SETTLE_SECONDS,
+) -> None:
+    """Take in every file below a folder once it is whole, and again when it changes, until cancelled."""
+    folder = Path(path).resolve()
+    if not folder.is_dir():
+        raise TopicwireError(f"Cannot watch {without_surrogates(str(path))}: it is not a folder.")
+    watcher = _Watcher(engine, read, settle_seconds)
+    state = await engine.read(lambda store: store.folder.resolve())
+    if state == folder:
+        raise TopicwireError("The folder that holds the store cannot be a drop folder too.")
+    listed = True
+    while True:
+        started = monotonic()
+        files, faults = await asyncio.to_thread(_scan, folder, state)
+        spent = monotonic() - started
+        if faults and listed:
+            log.warning("Cannot list %s: %s.", one_line(str(faults[0].filename)), faults[0].strerror)
+        listed = not faults
+        await watcher.review(files)
+        await asyncio.sleep(max(scan_seconds, 10 * spent))
+
+
+class _Watched:
+    """A file for as long as it stays the same."""
+
+    def __init__(self, stamp: DroppedFile, due: float) -> None:
+        self.stamp = stamp
+        self.due: float | None = due  # None once it is done
+        self.doubted = False
+        self.error = ""
+
+
+class _Watcher:
+    def __init__(self, engine: Engine, read: Read, settle: float) -> None:
+        self._engine = engine
+        self._read = read
+        self._settle = settle
+        self._files: dict[Path, _Watched] = {}
+
+    async def review(self, stamps: dict[Path, DroppedFile]) -> None:
+        now = monotonic()
+        kept = {path: file for path, file in self._files.items() if stamps.get(path) == file.stamp}
+        self._files = {path: kept.get(path) or _Watched(stamp, now + self._settle) for path, stamp in stamps.items()}
+        ready = [(path, file) for path, file in kept.items() if file.due is not None and file.due <= now]
+        for path, file in sorted(ready, key=lambda pair: (pair[1].stamp.modified, pair[0])):
+            try:
+                await self._take(path, file)
+            except Exception as error:  # no one file may stop the folder
+                file.due = monotonic() + RETRY_FACTOR * self._settle
+                await self._report(path, file, error)
+
+    async def _take(self, path: Path, file: _Watched) -> None:
+        key = digest(os.fsencode(path))
+        if await self._engine.read(lambda store: store.shelf("dropped", DroppedFile).find(key)) == file.stamp:
+            file.due = None
+            return
+        if await asyncio.to_thread(_is_open_for_writing, path):
+            return
+        with ExitStack() as spools:
+            archive, cut_short = await asyncio.to_thread(self._load, path, spools)
+            if _stamp(path) != file.stamp:
+                return
+            if cut_short and not file.doubted:
+                file.doubted, file.due = True, monotonic() + DOUBT_FACTOR * self._settle
+                return
+            await self._add(archive)
+        # Last, so that a crash has the file read again; the desk then knows the articles it has seen.
+        await self._engine.apply(alongside=lambda store: store.shelf("dropped", DroppedFile).put(key, file.stamp))
+        file.due = None
+        log.info("Read %s: %d articles, %d rejects.", one_line(str(path)), archive.total, archive.rejected)
+
+    def _load(self, path: Path, spools: ExitStack) -> tuple[OrderedArchive, bool]:
+        last: Article | Reject | None = None
+
+        def items() -> Iterator[Article | Reject]:
+            nonlocal last
+            for last in self._read([str(path)]):  # noqa: UP028
+                yield last
+
+        archive = spools.enter_context(in_time_order(items()))
+        return archive, not isinstance(last, Article) or _ends_within_a_row(path)
+
+    async def _add(self, archive: OrderedArchive) -> None:
+        for reject in islice(archive.rejects(), LOGGED_REJECTS):
+            log.warning("Rejected %s", one_line(f"{reject.file}, line {reject.line}: {reject.cause}"))
+        rejects = archive.rejects()
+        while some := list(islice(rejects, BATCH_ARTICLES)):
+            await self._engine.apply(some)
+        for batch in batches(archive.articles(), BATCH_ARTICLES):
+            if unseen := await self._engine.read(partial(_unseen, batch)):
+                await self._engine.add(unseen)
+
+    async def _report(self, path: Path, file: _Watched, error: Exception) -> None:
+        cause = str(error) if isinstance(error, TopicwireError) else f"Reading it raised {type(error).__name__}."
+        if cause != file.error:
+            file.error = cause
+            log.warning("%s was not taken in, and will be tried again. %s", one_line(str(path)), one_line(cause))
+            with suppress(TopicwireError):  # the store itself may be what failed
+                await self._engine.apply([Reject(without_surrogates(str(path)), 0, without_surrogates(cause), "")])
+
+
+def _unseen(articles: list[Article], store: Store) -> list[Article]:
+    return [article for article in articles if store.seen.find(digest(article)) is None]
+
+
+def _scan(folder: Path, state: Path) -> tuple[dict[Path, DroppedFile], list[OSError]]:
+    stamps: dict[Path, DroppedFile] = {}
+    faults: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=faults.append):
+        folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name) != state]
+        for name in names:
+            if not name.startswith((".", "~$")) and not name.lower().endswith(UNFINISHED):
+                path = Path(parent, name)
+                if stamp := _stamp(path):
+                    stamps[path] = stamp
+    return stamps, faults
+
+
+def _stamp(path: Path) -> DroppedFile | None:
+    """None unless it is a plain file with something in it. A link could lead to any file on this machine."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return None
+    plain = S_ISREG(status.st_mode) and status.st_size
+    return DroppedFile(status.st_size, status.st_mtime_ns, status.st_ctime_ns) if plain else None
+
+
+def _ends_within_a_row(path: Path) -> bool:
+    """A table that is cut short still reads well."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() not in (b"\n", b"\r")
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file; see fcntl(2). Where no lease can be had, stillness has to do."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    try:
+        with path.open("rb") as file:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # a writer's arrival would otherwise end us by SIGIO
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError) and not _is_remote(path)
+    return False
+
+
+def _is_remote(path: Path) -> bool:
+    """NFS and SMB refuse a lease in the same way whenever their server has granted none."""
+    device = path.stat().st_dev
+    with suppress(OSError):
+        for mount in Path("/proc/self/mountinfo").read_bytes().splitlines():
+            if mount.split()[2] == b"%d:%d" % (os.major(device), os.minor(device)):
+                return mount.partition(b" - ")[2].startswith((b"nfs", b"cifs", b"smb"))
+    return False
