@@ -149,7 +149,8 @@ def _harvest(feed: Feed, before: Position, response: Response, now: float) -> Ha
     if document.rejects and not document.articles:
         raise TopicwireError(f"Nothing in the feed can be read: {document.rejects[0].cause.rstrip('.')}.")
     # Feeds put the newest first, which settles the order of items with equal dates or none.
-    articles = {_digest(article): article for article in sorted(reversed(document.articles), key=_date)}
+    listed = document.articles[::-1] if document.kind in ("rss", "atom", "jsonfeed") else document.articles
+    articles = {_digest(article): article for article in sorted(listed, key=_date)}
     rejects = {_digest((reject.cause, reject.text)): reject for reject in document.rejects}
     known = dict.fromkeys(before.items[at : at + DIGEST_BYTES] for at in range(0, len(before.items), DIGEST_BYTES))
     departed = [key for key in known if key not in articles and key not in rejects][-DEPARTED_ITEMS:]

@@ -32,7 +32,8 @@ def with_news(position: Position, articles: Sequence[Article], now: float) -> Po
         longest = max((later - earlier for earlier, later in pairwise(dates[-10:])), default=0.0)
     else:
         gap = max(now - position.last_article, 0.0)
-        longest = max(gap, position.longest_gap * 0.5 ** (gap / GAP_HALF_LIFE))
+        habit = min(gap, max(2 * position.longest_gap, 2 * DAY))  # one long outage is not yet a habit
+        longest = max(habit, position.longest_gap * 0.5 ** (gap / GAP_HALF_LIFE))
     return replace(position, articles=position.articles + len(articles), last_article=now, longest_gap=longest)
 
 

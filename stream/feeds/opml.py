@@ -43,7 +43,8 @@ def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
         raise TopicwireError(f"{name} is not OPML: its XML is broken at line {error.lineno}.") from None
     if etree.QName(root).localname.lower() != "opml":
         raise TopicwireError(f"{name} is not OPML: it does not start with <opml>.")
-    if root.getroottree().docinfo.internalDTD is not None and root.getroottree().docinfo.internalDTD.entities():
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise TopicwireError(f"{name} defines XML entities, which are never expanded.")
     specs: dict[str, FeedSpec] = {}
     for outline in root.iter(etree.Element):

@@ -191,6 +191,7 @@ async def _read(response: httpcore.Response, headers: Headers, max_bytes: int) -
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # takes a gzip or a zlib header
     body, received = bytearray(), 0
     async for chunk in response.aiter_stream():
+        packed = packed or (not received and chunk.startswith(b"\x1f\x8b"))  # a .gz file, served as it is
         received += len(chunk)
         body += inflater.decompress(chunk, max_bytes + 1 - len(body)) if packed else chunk
         if max(received, len(body)) > max_bytes:
