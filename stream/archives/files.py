@@ -20,10 +20,10 @@ from stream.formats.detection import ENDINGS, ending_of, read_stream, unpacked
 STANDARD_INPUT = "-"
 
 
-def read_archives(paths: Sequence[str], layout: Layout = USUAL) -> Iterator[Article | Reject]:
+def read_archives(paths: Sequence[str], layout: Layout | None = None) -> Iterator[Article | Reject]:
     """Read files, folders and `-` in the order given. A path that will not do raises at once, before any is read."""
     files = [file for path in paths for file in _archives_at(path)]
-    return chain.from_iterable(_read(file, layout) for file in files)
+    return chain.from_iterable(_read(file, layout or USUAL) for file in files)
 
 
 def _archives_at(path: str) -> list[str]:
@@ -82,8 +82,8 @@ def _read(file: str, layout: Layout) -> Iterator[Article | Reject]:
                 if (first := next(reading.items, None)) is not None:
                     yield first
                     yield from reading.items
-                elif reading.kind != "jsonl":
-                    yield Reject(name, 1, "the document lists no articles", "")
+                elif not piped:
+                    yield Reject(name, 1, "the file holds no articles", "")
     except OSError as error:
         raise _unreadable(name, error) from None
 

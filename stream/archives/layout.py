@@ -13,7 +13,7 @@ FIELDS = Article.__struct_fields__
 
 
 class Layout(Struct, frozen=True):
-    """`columns` pairs a field of the plain form with the name of the column or key that holds it, or with "" for none."""
+    """`columns` pairs a field of the plain form with the column or key that holds it, or with "" for none."""
 
     columns: tuple[tuple[str, str], ...] = ()
     dates: DateOrder | None = None

@@ -146,7 +146,9 @@ def _id(value: object) -> str | int | None:
 def _status(value: object) -> Status:
     if isinstance(value, str) and (status := _STATUSES.get(value.strip().lower())):
         return status
-    raise _refusal("status", value, "is not usable, withheld or canceled")
+    raise _refusal(
+        "status", value, "is not usable, withheld or canceled; if it means something else, give --column status="
+    )
 
 
 def _time(name: str, value: object, dates: DateOrder | None) -> float | None:

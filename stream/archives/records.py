@@ -1,6 +1,7 @@
 """JSON as people have it: one article, an array of them, or an array inside an API's envelope."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ _ENVELOPES = frozenset(
     {"articles", "items", "item", "data", "results", "docs", "records", "entries", "posts", "stories", "news", "rows"}
 )
 _DEEPEST_ENVELOPE = 6
+_NOT_SPACE = re.compile(r"\S")
 _NAME_THE_KEYS = "if its keys have other names, give --column title=NAME or --column body=NAME"
 
 
@@ -45,7 +47,12 @@ def shape_of(keys: tuple[str, ...], layout: Layout) -> Shape:
 
 def decode_json(data: bytes) -> object:
     try:
-        return json.loads(data, strict=False)
+        try:
+            return json.loads(data, strict=False)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            return _values_in(error.doc)
     except UnicodeDecodeError:
         raise TopicwireError("the file is not UTF-8 text; save it as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -53,6 +60,18 @@ def decode_json(data: bytes) -> object:
         raise TopicwireError(f"the JSON is malformed ({fault})") from None
     except (ValueError, RecursionError):
         raise TopicwireError("the JSON holds a number too long or nesting too deep to read") from None
+
+
+def _values_in(text: str) -> list[object]:
+    """Objects or arrays one after another, as jq writes them."""
+    decoder, at = json.JSONDecoder(strict=False), 0
+    values: list[object] = []
+    while start := _NOT_SPACE.search(text, at):
+        value, at = decoder.raw_decode(text, start.start())
+        if not isinstance(value, dict | list):
+            raise json.JSONDecodeError("Extra data", text, start.start())
+        values += value if isinstance(value, list) else [value]
+    return values
 
 
 def read_json(value: object, file: str, layout: Layout, base_url: str = "") -> Reading:

@@ -24,7 +24,8 @@ _HEAD_BYTES = 1 << 18
 _BEFORE_CONTENT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and space
 _WEB_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _ARRAY = re.compile(rb"\[[\s\0]*[{\]]")
-_OBJECT_ON_A_LATER_LINE = re.compile(rb'[^\s\[,:]\s{0,20}\n\{ ?"')
+_INDENTED = re.compile(rb'\{\r?\n\s*"')
+_OBJECT_ON_A_LATER_LINE = re.compile(rb'[^\s\[,:]\s{0,20}\n[ \t]{0,20}\{ ?"')
 _OTHER_FILES = {
     b"PK\x03\x04": "a zip file or a workbook; unpack it, or save the sheet as CSV UTF-8",
     b"\xd0\xcf\x11\xe0": "an Office file; save the sheet as CSV UTF-8",
@@ -90,17 +91,18 @@ def read_stream(source: BufferedIOBase, name: str, layout: Layout, base_url: str
         from stream.formats.xmlformats import read_xml
 
         return read_xml(_whole(stream), name, base_url)
-    if start.startswith(b"{") or _ARRAY.match(start):
-        is_indented = start.partition(b"\n")[0].rstrip() == b"{" and not has_lines and len(start.strip()) > 1
-        if start.startswith(b"[") or is_indented or not (has_lines or ending in _LINES):
-            return read_json(decode_json(_whole(stream)), name, layout, base_url)
-    elif header := find_header(raw.head, layout):
-        if not has_lines or ending in _TABLES or (len(header.columns) > 1 and header.line == 1):
-            return Reading("table", "", read_table(stream, name, header, layout))
-    elif start and not has_lines and (ending not in _LINES or b"\0" in start) and not _is_endless_line(raw.head):
-        raise TopicwireError(_why_unknown(raw.head, layout))
+    if _ARRAY.match(start) or (
+        start.startswith(b"{") and not has_lines and (ending not in _LINES or _INDENTED.match(start))
+    ):
+        return read_json(decode_json(_whole(stream)), name, layout, base_url)
     if b"\0" in start[:4]:
         raise TopicwireError(_why_unknown(raw.head, layout))
+    if start and not start.startswith(b"{"):
+        header = find_header(raw.head, layout)
+        if header and (header.line == 1 or not has_lines or ending in _TABLES):
+            return Reading("table", "", read_table(stream, name, header, layout))
+        if not (has_lines or ending in _LINES or _is_endless_line(raw.head)):
+            raise TopicwireError(_why_unknown(raw.head, layout))
     return Reading("jsonl", "", read_json_lines(stream, name, layout))
 
 

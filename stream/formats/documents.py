@@ -23,7 +23,7 @@ _ENDINGS_BY_TYPE = {
 
 
 class Document(Struct, frozen=True):
-    """`kind` is rss, atom, jsonfeed, ninjs, newsml-g2, newsml-1, nitf, json, jsonl or table. Only feeds have a title."""
+    """`kind` is rss, atom, jsonfeed, ninjs, newsml-g2, newsml-1, nitf, json, jsonl or table."""
 
     title: str
     articles: list[Article]
@@ -32,7 +32,7 @@ class Document(Struct, frozen=True):
 
 
 def read_document(
-    data: bytes, name: str, *, base_url: str = "", content_type: str = "", layout: Layout = USUAL
+    data: bytes, name: str, *, base_url: str = "", content_type: str = "", layout: Layout | None = None
 ) -> Document:
     """Read the articles in their order in the document, opening no path or URL. Rejects and errors carry `name`.
 
@@ -44,7 +44,7 @@ def read_document(
     articles: list[Article] = []
     rejects: list[Reject] = []
     try:
-        reading = read_stream(BytesIO(_content(data)), name, layout, base_url, ending)
+        reading = read_stream(BytesIO(_content(data)), name, layout or USUAL, base_url, ending)
         for item in reading.items:
             if isinstance(item, Article):
                 articles.append(item)

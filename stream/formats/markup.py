@@ -24,6 +24,7 @@ _HTML = re.compile(r"<(?:/[a-zA-Z][a-zA-Z0-9]{0,9}>|p>|br>|(?i:br ?/>|(?:a|p|img
 _TICKER = re.compile(rf"<(?!(?i:{_TAGS})[\s/>])([A-Z][\w.&, '-]{{0,60}})>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
+_WRAPPING = re.compile(r"(?<!\n)\n[ \t]+(?=\S)")  # the indentation of a pretty-printed document
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -41,14 +42,14 @@ def html_to_text(markup: str) -> str:
     if len(markup) > MAX_ARTICLE_BYTES:
         raise TopicwireError(TOO_LARGE)
     if not _HTML.search(markup):
-        return _ENTITY.sub(lambda found: html.unescape(found[0]), markup).strip()
+        return _tidy(_WRAPPING.sub(" ", _ENTITY.sub(lambda found: html.unescape(found[0]), markup)))
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
     closed = set(re.findall(r"</(\w+)", markup))
     escaped = _TICKER.sub(lambda found: found[0] if found[1] in closed else f"&lt;{found[1]}&gt;", markup)
     root = etree.fromstring(escaped.encode(errors="replace"), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.level_name == "FATAL" for error in parser.error_log):
         raise TopicwireError("the HTML is over the limit of 256 nested elements")
     return element_text(root)
 
@@ -58,7 +59,11 @@ def element_text(element: "_Element | None") -> str:
         return ""
     parts: list[str] = []
     _collect(element, parts, preformatted=False)
-    lines = (" ".join(line.split()) for line in "".join(parts).split("\n"))
+    return _tidy("".join(parts))
+
+
+def _tidy(text: str) -> str:
+    lines = map(one_line, text.split("\n"))
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
 
 

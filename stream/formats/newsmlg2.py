@@ -2,6 +2,7 @@
 
 from state.articles import Article
 from stream.archives.plain import UNTIL_FURTHER_NOTICE
+from stream.formats.entries import host_of
 from stream.formats.markup import as_text, element_text, without_headline
 from stream.formats.nitf import nitf_body, nitf_headline
 from stream.formats.reading import agency_article, refuse_other_media
@@ -47,7 +48,7 @@ def _body(item: Element) -> str:
     for content in every(item, "contentSet/inlineXML"):
         # A page's own header repeats the headline, the date and the keywords.
         for header in every(content, "html/body/header"):
-            header.clear(keep_tail=True)
+            header.clear()
         is_prose = not len(content) or first(content, "//body", "//p") is not None  # and not sports or events data
         if is_prose and (text := element_text(content)):
             return text
@@ -63,11 +64,12 @@ def _source(item: Element) -> str:
     for source in every(item, "contentMeta/infoSource"):
         if "origprov" in source.get("role", "").lower() and (name := value(source, "name", "@literal")):
             return name
-    return value(item, "itemMeta/provider/name", "itemMeta/provider@literal") or (
-        value(item, "itemMeta/provider@qcode").rpartition(":")[2]
-        or value(
-            item, "rightsInfo/copyrightHolder/name", "rightsInfo/copyrightHolder@literal", "contentMeta/creditline"
-        )
+    return (
+        value(item, "itemMeta/provider/name", "itemMeta/provider@literal")
+        or value(item, "itemMeta/provider@qcode").rpartition(":")[2]
+        or value(item, "rightsInfo/copyrightHolder/name", "rightsInfo/copyrightHolder@literal")
+        or value(item, "contentMeta/creditline")
+        or host_of(value(item, "itemMeta/provider@uri"))
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from state.articles import Article
+from stream.formats.entries import host_of, resolve
 from stream.formats.markup import as_text, html_to_text, one_line, without_headline
 from stream.formats.reading import NoTextError, agency_article, refuse_other_media
 
@@ -30,12 +31,18 @@ def read_ninjs(record: Mapping[str, object]) -> list[Article]:
     title = one_line(_text(item, "headline", "headlines") or _string(item, "title"))
     body = _text(item, "body", "bodies")
     uri = _string(item, "uri")
+    url = resolve("", _string(item, "url") or uri)
+    # AP's uri is a call to its API, with a query that changes at each fetch and may hold the key.
+    if lasting_id := isinstance(ids := item.get("altids"), dict) and "?" in uri and _string(ids, "itemid"):
+        uri, url = lasting_id, ""
     article = agency_article(
         id=uri or item.get("guid"),
         title=title,
         body=without_headline(body or _text(item, "description", "descriptions"), title),
-        source=_string(item, "source", "copyrightholder", "provider") or _first_name(item, "infosources", "infosource"),
-        url=_string(item, "url") or (uri if uri.startswith(("http://", "https://")) else ""),
+        source=_string(item, "source", "copyrightholder", "provider")
+        or _first_name(item, "infosources", "infosource")
+        or host_of(url),
+        url=url,
         first=_string(item, "firstpublished", "firstcreated", "contentcreated"),
         latest=item.get("versioncreated"),
         version=item.get("version"),
@@ -83,7 +90,7 @@ def _text(item: Item, singular: str, plural: str) -> str:
         return ""
 
     def rank(form: tuple[str, str]) -> tuple[bool, bool]:
-        role = form[0].split()[0]
+        role = form[0].partition(" ")[0]
         return role not in (singular, "main"), "html" not in form[0]  # markup shows where paragraphs end
 
     label, text = min(given, key=rank)

@@ -2,7 +2,7 @@
 
 from state.articles import Article
 from stream.archives.plain import UNTIL_FURTHER_NOTICE
-from stream.formats.markup import element_text, without_headline
+from stream.formats.markup import as_text, element_text, without_headline
 from stream.formats.reading import agency_article, status_notice, time_or_none
 from stream.formats.trees import Element, every, first, language_of, value, values
 
@@ -59,8 +59,10 @@ def nitf_headline(item: Element) -> str:
 
 
 def nitf_body(item: Element) -> str:
-    parts = filter(None, map(element_text, every(item, "body/body.content")))
-    return "\n\n".join(parts) or element_text(first(item, "body/body.head/abstract"))
+    texts = map(element_text, every(item, "body/body.content"))
+    # A paragraph may hold escaped HTML, such as the code that embeds a player.
+    paragraphs = (as_text(paragraph) for text in texts for paragraph in text.split("\n\n"))
+    return "\n\n".join(filter(None, paragraphs)) or element_text(first(item, "body/body.head/abstract"))
 
 
 def _hold(status: str, release: str, issued: str) -> dict[str, str]:

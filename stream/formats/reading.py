@@ -78,7 +78,7 @@ def agency_article(*, first: object, latest: object, urgency: object = None, **f
     published = time_or_none(first) or updated
     # With `updated` set, the desk takes an item with a known id for a version, however much was rewritten.
     fields |= {"published": published, "updated": updated or published}
-    fields["urgency"] = urgency if re.fullmatch("[0-9]", str(urgency)) else None
+    fields["urgency"] = urgency if re.fullmatch(r"[0-9](\.0)?", str(urgency)) else None
     if not (fields.get("title") or fields.get("body")) and fields.get("status") in (None, "", "usable"):
         raise NoTextError("the item has neither a headline nor a text")
     article = parse_fields(fields, maybe_html=False)
@@ -91,5 +91,5 @@ def agency_article(*, first: object, latest: object, urgency: object = None, **f
 def status_notice(*, status: str, **fields: object) -> Article:
     """A change to another item that brings no text: a kill, a hold, an embargo or a release."""
     if status != "usable":
-        return agency_article(status=status, first=None, **fields)  # type: ignore[arg-type]
+        return agency_article(status=status, first=None, **fields)
     return replace(status_notice(status="withheld", **fields), status="usable")

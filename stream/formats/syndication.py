@@ -95,7 +95,9 @@ def read_feed(root: Element, file: str, base_url: str, fault: str) -> Reading:
             body=entry.text("content:encoded", "content", "atom:content", "description", "summary", "atom:summary")
             or entry.text("dc:description", "itunes:summary", "media:description")
             or value(element, "group/description"),
-            source=_named_source(entry) or publisher(url, site, title) or own_source,
+            source=_named_source(entry)
+            or (own_source if _is_episode(entry) else publisher(url, site, title))
+            or own_source,
             url=url,
             published=entry.time(
                 "pubdate", "published", "issued", "atom:published", "dc:date", "dc:issued", "dc:created"
@@ -134,6 +136,11 @@ def _base_of(element: Element, base: str) -> str:
 def _permalink(entry: _Children) -> str:
     ids = (text_of(each) for each in entry.all("guid", "id") if each.get("isPermaLink", "true").lower() != "false")
     return resolve("", next(ids, ""))
+
+
+def _is_episode(entry: _Children) -> bool:
+    """A podcast's links lead to the company that hosts it, which is not its publisher."""
+    return any(enclosure.get("type", "").startswith("audio/") for enclosure in entry.all("enclosure"))
 
 
 def _named_source(entry: _Children) -> str:

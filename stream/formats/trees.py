@@ -38,7 +38,7 @@ def _parse(data: bytes) -> tuple[Element | None, str]:
     dtd = None if root is None else root.getroottree().docinfo.internalDTD
     if dtd is not None and dtd.entities():  # type: ignore[attr-defined]
         raise TopicwireError("the XML declares entities of its own, which are never expanded")
-    for error in parser.error_log:  # type: ignore[attr-defined]
+    for error in parser.error_log:
         if "Excessive depth" in error.message:
             raise TopicwireError("the XML is over the limit of 256 nested elements")
         if error.type_name == "ERR_INVALID_ENCODING":

@@ -35,6 +35,4 @@ def read_xml(data: bytes, file: str, base_url: str) -> Reading:
             return Reading(kind, "", outcomes(items, read, file))
     if description := _WITHOUT_ARTICLES.get(name_of(root)):
         raise TopicwireError(f"this holds no articles: it is {description}")
-    raise TopicwireError(
-        f"XML that starts with <{name_of(root)[:60]}> is not a whole RSS, Atom, NewsML or NITF document"
-    )
+    raise TopicwireError(f"XML with the root <{name_of(root)[:60]}> is not a whole RSS, Atom, NewsML or NITF document")

@@ -1,0 +1,115 @@
+import csv
+import gzip
+import io
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from state.articles import Article
+from state.errors import TopicwireError
+from stream.archives.files import read_archives
+from stream.archives.layout import Layout
+from stream.archives.ordering import in_time_order
+from stream.formats.documents import read_document
+
+DAY = 1467158400
+ROWS = [{"title": "Ferry, full, aground", "date": "2016-06-29"}, {"title": '"No" to cuts', "date": "2016-06-29"}]
+ARTICLES = [Article(title=row["title"], published=DAY) for row in ROWS]
+
+
+def read(text, layout=None):
+    return read_document(text.encode(errors="surrogateescape"), "wire", layout=layout)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'title,date\n"Ferry, full, aground",2016-06-29\n"""No"" to cuts",2016-06-29',
+        'sep=;\nOur news;\n;\n HEADLINE ;Pub Date;\nFerry, full, aground;29.06.2016;\n;;\n"No" to cuts;2016/6/29;',
+        'Title\tDate\rFerry, full, aground\t2016-06-29\rTitle\tDate\r"No" to cuts\t2016-06-29\r',
+        json.dumps(ROWS),
+        json.dumps({"title": "Export", "description": "June", "items": ROWS}, indent=1),
+        json.dumps({"status": "ok", "response": {"hits": [{"_id": 1, "_source": row} for row in ROWS]}}),
+        json.dumps({key: {str(n): row[key] for n, row in enumerate(ROWS)} for key in ROWS[0]}),
+        "\n".join(json.dumps(row, indent=2) for row in ROWS),
+        "\n".join(json.dumps({"articles": [row]}) for row in ROWS),
+    ],
+    ids=range(9),
+)
+def test_ways_of_saving_one_table(text):
+    document = read(text)
+    assert (document.articles, document.rejects) == (ARTICLES, [])
+
+
+def test_a_date_and_a_time_in_two_columns_are_joined():
+    assert read("time,date,text\n12:00,2016-06-29,Ferry").articles[0].published == DAY + 12 * 3600
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rubrik,title,Tag,status\nFähre,Dr,01/02/2024,200",
+        '{"Rubrik": "Fähre", "title": "Dr", "Tag": "1.2.24", "status": 200}',
+    ],
+)
+@pytest.mark.parametrize(("order", "time"), [("day-first", 1706745600), ("month-first", 1704153600)])
+def test_a_layout_names_columns_and_settles_dates(text, order, time):
+    layout = Layout.from_flags(["title=rubrik", "published=Tag", "status="], order)
+    assert read(text, layout).articles == [Article(title="Fähre", published=time)]
+
+
+def test_a_layout_that_does_not_fit_is_named():
+    with pytest.raises(TopicwireError, match="no column 'Tag'"):
+        read("title,date\nFerry,2016-06-29", Layout.from_flags(["published=Tag"]))
+    with pytest.raises(TopicwireError, match="FIELD=NAME"):
+        Layout.from_flags(["heading=Rubrik"])
+    assert "not a day-first" in read("title,date\nFerry,6/29/2016", Layout(dates="day-first")).rejects[0].cause
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2,Bank,01/02/2024", "day or the month could come first; give --dates day-first"),
+        ("2,Bank, the,2016-06-29", "the header has 3 cells and the row has 4"),
+        ('2,"Bank,2016-06-29', "quotation mark"),
+        ("2,Caf\udce9,", "not UTF-8"),
+        ("2," + "x" * 5_000_000 + ",", "5 MB"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_row_is_set_aside_and_the_rest_goes_on(row, cause):
+    document = read(f'id,title,date\n1,"Ferry\naground",\n{row}\n3,Volcano,NA\n')
+    [reject] = document.rejects
+    assert ([article.id for article in document.articles], reject.line) == (["1", "3"], 4)
+    assert cause in reject.cause
+
+
+def test_an_archive_that_runs_newest_first_is_read_backwards():
+    articles = read("title,date\nc,2016-06-29\nb,2016-06-29\na,2016-06-28").articles
+    with in_time_order(articles) as archive:
+        assert [article.title for article in archive.articles()] == ["a", "b", "c"]
+
+
+def test_a_large_table_is_never_held_whole(tmp_path):
+    (tmp_path / "wire.csv.gz").write_bytes(gzip.compress(b"id,text\n" + (b"1," + b"word " * 2000 + b"\n") * 2000, 1))
+    tracemalloc.start()
+    try:
+        count = sum(isinstance(item, Article) for item in read_archives([str(tmp_path / "wire.csv.gz")]))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (count, peak < 5_000_000) == (2000, True)
+
+
+cells = st.text("ab ø\"',;|\t\n{[", min_size=1).map(str.strip).filter(bool)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=4), st.sampled_from(",;|\t"), st.booleans())
+def test_what_a_csv_writer_wrote_is_read_back(rows, separator, quotes_all):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=int(quotes_all)).writerows([("Title", "Body"), *rows])
+    assert [(article.title, article.body) for article in read(text.getvalue()).articles] == rows
