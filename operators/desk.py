@@ -14,11 +14,13 @@ from operators.editing import Editing
 from operators.stories.keeper import StoryKeeper
 from operators.stories.matcher import Matcher
 from operators.stories.rules import Rules
+from operators.subscriptions.notices import Notices
+from operators.subscriptions.subscribers import Subscribers
 from operators.topics.keeper import TopicKeeper
 from operators.topics.repartition import Repartition
 from operators.window import Window
 from state.articles import Reject
-from state.inputs import Arrival, Input, Tick
+from state.inputs import Arrival, Input, Subscribe, Tick, Unsubscribe
 from state.store import Store
 
 
@@ -36,10 +38,13 @@ class Desk:
         matcher = Matcher(store, self.window.index, rules)
         self.stories = StoryKeeper(store, self.window, matcher, self.topics, StoryAlerts(store, log))
         reports = Reports(store, self.window, self.stories, analyse)
-        self.gate = Gate(store, reports)
+        self.subscribers = Subscribers(store, log)
+        self.gate = Gate(store, reports, Notices(store, log), self.subscribers.consider)
         self.editing = Editing(store, self.window, reports, self.stories, self.topics)
 
     def apply(self, event: Input) -> None:
+        alerts = self.store.head.alerts
+        self.subscribers.live = not isinstance(event, Arrival) or event.received is not None
         if isinstance(event, Arrival):
             self._arrive(event)
         elif isinstance(event, Tick):
@@ -50,9 +55,15 @@ class Desk:
             if self.store.rejects.find(key) is None:
                 self.store.rejects.put(key, event)
                 self.store.head.rejects += 1
+        elif isinstance(event, Subscribe):
+            self.subscribers.subscribe(event.subscription)
+        elif isinstance(event, Unsubscribe):
+            self.subscribers.unsubscribe(event.name)
         else:
             self.editing.apply(event)
         self._advance(self.store.head.clock.now)
+        if self.subscribers.interests:
+            self.subscribers.address(alerts)
 
     def _arrive(self, arrival: Arrival) -> None:
         store, article = self.store, arrival.article

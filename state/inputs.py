@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from state.articles import Analysis, Article, Reject
+from state.subscriptions import Subscription
 
 
 class Arrival(Struct, frozen=True, tag=True, gc=False):
@@ -55,5 +56,13 @@ class Watch(Struct, frozen=True, tag=True):
     expansion: tuple[str, ...]  # empty to stop watching
 
 
+class Subscribe(Struct, frozen=True, tag=True):
+    subscription: Subscription  # it replaces one of the same name
+
+
+class Unsubscribe(Struct, frozen=True, tag=True):
+    name: str
+
+
 Command = Rename | Mute | MergeTopics | MoveStory | MoveArticle | Alias | Watch
-Input = Arrival | Tick | Reject | Command
+Input = Arrival | Tick | Reject | Command | Subscribe | Unsubscribe

@@ -1,11 +1,13 @@
 """Versions, kills, withholding and embargoes: whether an article is live, and in which text."""
 
 from bisect import insort
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from operators.admission import identity
 from operators.admission.reports import Reports
+from operators.subscriptions.notices import Notices
 from state.articles import Article
 from state.inputs import Arrival
 from state.records import Entry, State
@@ -13,15 +15,17 @@ from state.store import Store
 
 
 class Gate:
-    def __init__(self, store: Store, reports: Reports) -> None:
+    def __init__(self, store: Store, reports: Reports, notices: Notices, on_shown: Callable[[Entry], None]) -> None:
         self.store = store
         self.reports = reports
+        self.notices = notices
+        self.on_shown = on_shown
 
     def admit(self, arrival: Arrival, keys: list[int], number: int) -> None:
         """Take in an article under its number, which is new unless it is a version of a stored one."""
         store, article, analysis = self.store, arrival.article, arrival.analysis
         entry = store.entries.find(number)
-        relinked = 0
+        relinked, stored = 0, article
         if entry is None:
             store.head.entries = number
             relinked = identity.relinked(store, article, keys)
@@ -37,11 +41,14 @@ class Gate:
             entry.id, entry.source = article.id, article.source
             if unchanged and entry.state == self._state_of(article) == "live":
                 store.articles.put(number, article)
+                if (article.urgency, article.categories) != (stored.urgency, stored.categories):
+                    self.on_shown(entry)
                 return
         identity.file_under(store, keys, number)
         store.articles.put(number, article)
         if entry.state == "embargoed":
             store.head.embargoes = [held for held in store.head.embargoes if held[1] != number]
+        was, placed = entry.state, bool(entry.story)
         entry.state = self._state_of(article)
         entry.quiet = arrival.quiet and entry.state == "live"
         if not entry.story and article.published is not None:
@@ -49,8 +56,13 @@ class Gate:
         if entry.state == "live":
             has_words = analysis.title_words or analysis.body_words
             self.reports.show(entry, analysis if has_words else None, relinked)
+            self.notices.revised(entry, was, stored)
+            if not placed and entry.report != number:
+                self.notices.linked(entry, self.reports.members(entry), analysis.amends, relinked)
+            self.on_shown(entry)
             return
         self.reports.hide(entry)
+        self.notices.revised(entry, was, stored)
         if entry.state == "embargoed" and article.embargo is not None:
             insort(store.head.embargoes, (article.embargo, number))
 
@@ -63,6 +75,8 @@ class Gate:
             entry.moment = self.store.head.clock.now
         if entry.state == "live":
             self.reports.show(entry)
+            self.notices.revised(entry, "embargoed", self.store.articles[number])
+            self.on_shown(entry)
 
     def _state_of(self, article: Article) -> State:
         if article.status == "canceled":

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import get_args
 
+from operators.subscriptions.interest import LEVELS, PREFIX, TYPES, topic_of
 from operators.topics.profile import label_of, profile_of, shown_as
 from state import alerts as stored
 from state.errors import TopicwireError
 from state.store import Store
 from state.topics import is_name
 from topicwire.queries.articles import as_time, link, live, traces_of
-from topicwire.views import Alert, AlertData
+from topicwire.views import Alert, AlertData, ArticleLink
 
-PREFIX = "topicwire."
-LEVELS: tuple[stored.Level, ...] = get_args(stored.Level)
-TYPES: tuple[str, ...] = get_args(stored.AlertType)
+__all__ = ["LEVELS", "PREFIX", "TYPES", "alerts", "render", "topic_of"]
+
+WITHDRAWN = "(withdrawn)"
 NAMES = 8
 
 
@@ -42,20 +42,20 @@ def alerts(
         store.trim()
 
 
-def topic_of(store: Store, alert: stored.Alert) -> int:
-    """The topic that an alert now concerns, merges followed, or 0."""
-    return store.story(alert.subject).topic if alert.type.startswith("story") else store.topic(alert.subject).number
-
-
 def render(store: Store, alert: stored.Alert) -> Alert:
     entries = live(store, alert.articles)
     articles = [link(store, entry.number) for entry in entries]
     traces = traces_of(store, entries)
     profile = profile_of(traces, store.head.aliases)
     about, _, _ = alert.type.partition(".")
-    title = articles[0].title if articles else "(withdrawn)"
+    title = articles[0].title if articles else WITHDRAWN
     shown: dict[str, str] = {}
-    if about == "topic":
+    story = alert.subject if about == "story" else None
+    if about == "article":
+        story = store.entries[alert.subject].story
+        shown = {name: name if entries else "" for name in alert.added}
+        articles += [_bare_link(store, number) for number in alert.former if number not in alert.articles]
+    elif about == "topic":
         topic = store.topic(alert.subject)
         witnesses = traces_of(store, live(store, alert.former)) + traces
         standing = {item: text for item, text, _ in topic.profile}
@@ -75,9 +75,17 @@ def render(store: Store, alert: stored.Alert) -> Alert:
             added=[shown[item] for item in alert.added if shown[item]],
             dropped=[shown[item] for item in alert.dropped if shown[item]],
             articles=articles,
-            story=alert.subject if about == "story" else None,
+            story=story,
             topic=alert.subject if about == "topic" else None,
             other=alert.other or None,
             muted=alert.muted,
         ),
+    )
+
+
+def _bare_link(store: Store, number: int) -> ArticleLink:
+    """An article that is retracted or replaced. Even its link may spell out its headline."""
+    entry, published = store.entries[number], store.articles[number].published
+    return ArticleLink(
+        entry.id, WITHDRAWN, None, entry.source or None, None if published is None else as_time(published)
     )

@@ -1,0 +1,143 @@
+"""Whether a subscription wants an alert or an article. A refusal names its reason."""
+
+from typing import Literal, get_args
+
+from operators.analysis.forms import name_form
+from operators.subscriptions.reading import Reading, phrase_of, stemmed
+from operators.subscriptions.watching import WatchList
+from state.alerts import NOTICES, Alert, AlertType, Level
+from state.errors import TopicwireError
+from state.store import Store
+from state.subscriptions import SubscriptionSpec
+
+PREFIX = "topicwire."
+LEVELS: tuple[Level, ...] = get_args(Level)
+TYPES: tuple[str, ...] = get_args(AlertType)
+Refusal = Literal[
+    "muted",
+    "type",
+    "level",
+    "topic",
+    "withdrawn",
+    "source",
+    "urgency",
+    "slug",
+    "language",
+    "category",
+    "names",
+    "words",
+    "watch",
+    "not-subject",
+]
+
+
+def topic_of(store: Store, alert: Alert) -> int:
+    """The topic that an alert now concerns, merges followed, or 0."""
+    if alert.type.startswith("topic"):
+        return store.topic(alert.subject).number
+    story = alert.subject if alert.type.startswith("story") else store.entries[alert.subject].story
+    return store.story(story).topic
+
+
+class Interest:
+    """A subscription's filters, made ready to apply."""
+
+    def __init__(self, spec: SubscriptionSpec) -> None:
+        self.spec = spec
+        self._types = {kind.removeprefix(PREFIX) for kind in spec.types}
+        if unknown := sorted(self._types.difference(TYPES)):
+            raise TopicwireError(f"There is no alert type {unknown[0]!r}; the types are {', '.join(TYPES)}.")
+        if spec.level not in (None, *LEVELS):
+            raise TopicwireError(f"There is no level {spec.level!r}; the levels are {', '.join(LEVELS)}.")
+        for text in (*spec.names, *spec.words, *(one.name for one in spec.watch)):
+            if not any(map(str.isalnum, text)):
+                raise TopicwireError(f"{text!r} cannot be followed: it has no letter or digit.")
+        self._names = set(map(name_form, spec.names))
+        self._words = [stemmed(phrase_of(words)) for words in spec.words]
+        self._slugs = list(map(phrase_of, spec.slugs))
+        self._sources = {source.strip().casefold() for source in spec.sources}
+        self._categories = {code.strip().casefold() for code in spec.categories}
+        self._languages = tuple(map(_language, spec.languages))
+        self._watch = WatchList(spec.watch) if spec.watch else None
+        asks = spec.urgency is not None or any(
+            (spec.names, spec.words, spec.watch, spec.sources, spec.slugs, spec.categories)
+        )
+        self._reads = asks or bool(spec.languages)
+        level = spec.level or ("minor" if asks or spec.types or spec.topics else "major")
+        self._levels = LEVELS[: LEVELS.index(level) + 1]
+        self.single_articles = "article.matched" in self._types or (asks and not spec.types and level != "major")
+
+    def refuses_alert(self, store: Store, alert: Alert) -> Refusal | None:
+        """Corrections and retractions are not judged here: they go to whoever had the article."""
+        if alert.muted:
+            return "muted"
+        if alert.type == "article.matched":
+            return None if alert.audience == [self.spec.name] else "type"
+        if alert.type in NOTICES or (alert.type not in self._types if self._types else self._watch):
+            return "type"
+        if alert.level not in self._levels:
+            return "level"
+        if self.spec.topics:
+            topics = {topic_of(store, alert), store.topic(alert.other).number if alert.type == "topic.split" else 0}
+            if topics.isdisjoint(self._topics(store)):
+                return "topic"
+        first: Refusal | None = None
+        for entry in map(store.entries.__getitem__, alert.articles):
+            if entry.state == "live":
+                refusal = self.judge(Reading(store, entry))[0] if self._reads else None
+                if refusal is None:
+                    return None
+                first = first or refusal
+        return first or "withdrawn"
+
+    def judge_alone(self, reading: Reading) -> tuple[Refusal | None, list[str]]:
+        """As `judge`, for an article that no alert carries."""
+        store = reading.store
+        topic = store.story(reading.entry.story).topic
+        if topic and store.topic(topic).muted:
+            return "muted", []
+        if self.spec.topics and topic not in self._topics(store):
+            return "topic", []
+        return self.judge(reading)
+
+    def judge(self, reading: Reading) -> tuple[Refusal | None, list[str]]:
+        """The first filter that a live article fails; else the watched names in it."""
+        refusal = self._by_marks(reading) or self._by_text(reading)
+        if refusal or self._watch is None:
+            return refusal, []
+        watched = self._watch.find(reading, self.spec.mentions)
+        return None if watched else "watch", watched
+
+    def merely_mentions(self, reading: Reading) -> bool:
+        return self._watch is not None and bool(self._watch.find(reading, anywhere=True))
+
+    def _by_marks(self, reading: Reading) -> Refusal | None:
+        article, urgency = reading.article, self.spec.urgency
+        if self._sources and article.source.casefold() not in self._sources:
+            return "source"
+        if urgency is not None and (article.urgency is None or article.urgency > urgency):
+            return "urgency"
+        if self._slugs and not any(slug in phrase_of(article.slug) for slug in self._slugs):
+            return "slug"
+        if self._languages and not _language(article.language).startswith(self._languages):
+            return "language"
+        if self._categories:
+            codes = {code.casefold() for code in article.categories}
+            if self._categories.isdisjoint(codes | {code.replace("/", ":").rpartition(":")[2] for code in codes}):
+                return "category"
+        return None
+
+    def _by_text(self, reading: Reading) -> Refusal | None:
+        if self._names and reading.names.isdisjoint(map(reading.meant, self._names)):
+            return "names"
+        if self._words and not any(words in reading.stems for words in self._words):
+            return "words"
+        return None
+
+    def _topics(self, store: Store) -> set[int]:
+        return {store.topic(topic).number for topic in self.spec.topics if 0 < topic <= store.head.topics}
+
+
+def _language(tag: str) -> str:
+    """Ends in a hyphen, so that "en" is a prefix of "en-GB" but not of "enm"."""
+    return tag.strip().casefold().replace("_", "-") + "-"

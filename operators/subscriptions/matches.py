@@ -1,0 +1,70 @@
+"""When a single article is worth `article.matched`: once a report, and for a watch list once a name a story."""
+
+from typing import Protocol
+
+from operators.admission.identity import digest
+from operators.subscriptions.interest import Interest
+from operators.subscriptions.reading import Reading
+from state.alerts import Alert
+from state.records import Entry
+from state.store import Store
+
+STORIES_REMEMBERED = 200  # for each watched name
+
+
+class Memory(Protocol):
+    """The articles that were matched, under a key."""
+
+    def find(self, number: int, /) -> list[int] | None: ...
+
+    def put(self, number: int, record: list[int], /) -> None: ...
+
+
+def remembered(store: Store) -> Memory:
+    return store.shelf("matched", list[int])
+
+
+def barred(entry: Entry) -> str | None:
+    """Why an article matches nothing, whatever the filters."""
+    if entry.state != "live":
+        return entry.state
+    return "old-news" if entry.quiet else "reprint" if entry.role == "reprint" else None
+
+
+def match(interest: Interest, since: int, reading: Reading, memory: Memory) -> Alert | None:
+    """The alert, not yet numbered. `since` tells a subscription from an earlier one of its name."""
+    refusal, watched = interest.judge_alone(reading)
+    if refusal:
+        return None
+    entry, name = reading.entry, interest.spec.name
+    fresh = []
+    for subject, key in _keys(name, since, entry, watched):
+        earlier = memory.find(key) or []
+        if not _in_story(reading.store, earlier, entry):
+            memory.put(key, [*earlier[1 - STORIES_REMEMBERED :], entry.number])
+            fresh.append(subject)
+    if not fresh:
+        return None
+    if watched:
+        reason = f"It {'mentions' if interest.spec.mentions else 'is about'} a name on the watch list of {name}."
+    else:
+        reason = f"It matches the subscription {name}."
+    added = fresh if watched else []
+    return Alert("article.matched", entry.number, reason, [entry.number], added, level="notable", audience=[name])
+
+
+def told_before(store: Store, name: str, since: int, entry: Entry, watched: list[str]) -> bool:
+    """Whether other articles have used up all that this one could be matched for."""
+    found = (remembered(store).find(key) or [] for _, key in _keys(name, since, entry, watched))
+    return all(_in_story(store, numbers, entry) for numbers in found)
+
+
+def _keys(name: str, since: int, entry: Entry, watched: list[str]) -> list[tuple[str, int]]:
+    return [(one, digest((name, since, one))) for one in watched] or [("", digest((name, since, entry.report)))]
+
+
+def _in_story(store: Store, numbers: list[int], entry: Entry) -> bool:
+    """Articles are kept, not stories, so merges and moves are followed, and a killed article uses nothing up."""
+    return any(
+        other.story == entry.story and other.state == "live" for other in map(store.entries.__getitem__, numbers)
+    )

@@ -1,0 +1,54 @@
+"""`article.corrected` and `article.retracted`, for articles that some alert has shown."""
+
+import re
+
+from operators.alerts.log import AlertLog
+from state.alerts import Alert
+from state.articles import Article
+from state.records import Entry, State
+from state.store import Store
+
+_CORRECTION = re.compile(r"\b(?:correct(?:ed|ion|s)?|refiled?)\b", re.IGNORECASE)
+_RETRACTIONS = {
+    "killed": "Its source has killed this article; it must not be used.",
+    "withheld": "Its source has withheld this article; it must not be used until further notice.",
+    "embargoed": "Its source has put this article under embargo; it must not be used until its release.",
+}
+
+
+class Notices:
+    """Their levels are fixed, so that they use up none of the day's major alerts."""
+
+    def __init__(self, store: Store, log: AlertLog) -> None:
+        self.store = store
+        self.log = log
+
+    def revised(self, entry: Entry, was: State, before: Article) -> None:
+        """After a new version, a notice or the end of an embargo."""
+        if not entry.alerted:
+            return
+        if entry.state != "live":
+            if was == "live" or entry.state == "killed":
+                alert = Alert("article.retracted", entry.number, _RETRACTIONS[entry.state], [], former=[entry.number])
+                self.log.append(alert, 0.0, 0).level = "major"
+        elif was != "live":
+            self._corrected(entry, [entry.number], "Its source has released this article again.")
+        elif _differ(before, self.store.articles[entry.number]):
+            self._corrected(entry, [entry.number], "Its source has changed the text of this article.")
+
+    def linked(self, entry: Entry, members: list[Entry], amends: bool, relinked: int) -> None:
+        """After an article under a new id has joined a report: it may correct its source's earlier ones."""
+        article = self.store.articles[entry.number]
+        edited = relinked and _differ(self.store.articles[relinked], article)
+        if edited or (amends and _CORRECTION.search(article.title)):
+            own = [one for one in members if one.source.casefold() == entry.source.casefold() and one is not entry]
+            if former := [one.number for one in own if one.alerted]:
+                self._corrected(entry, former, "Its source has sent this to correct an earlier article.")
+
+    def _corrected(self, entry: Entry, former: list[int], reason: str) -> None:
+        alert = Alert("article.corrected", entry.number, reason, [entry.number], former=former)
+        self.log.append(alert, 0.0, 0).level = "notable"
+
+
+def _differ(one: Article, other: Article) -> bool:
+    return one.title.split() != other.title.split() or one.body.split() != other.body.split()

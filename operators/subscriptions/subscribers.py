@@ -1,0 +1,60 @@
+"""Settles who each alert is for, in the commit that raises it, so that no restart or later edit changes that."""
+
+from operators.admission.identity import digest
+from operators.alerts.log import AlertLog
+from operators.subscriptions import matches
+from operators.subscriptions.interest import Interest
+from operators.subscriptions.reading import Reading
+from state.alerts import NOTICES
+from state.records import Entry
+from state.store import Store
+from state.subscriptions import Subscription
+from state.table import Table
+
+
+def subscriptions(store: Store) -> Table[Subscription]:
+    """By the digest of their names."""
+    return store.shelf("subscriptions", Subscription)
+
+
+class Subscribers:
+    def __init__(self, store: Store, log: AlertLog) -> None:
+        self.store = store
+        self.log = log
+        self.live = True  # a replay is addressed to nobody
+        self.interests = {one.spec.name: (Interest(one.spec), one.since) for one in subscriptions(store).scan()}
+
+    def subscribe(self, subscription: Subscription) -> None:
+        name = subscription.spec.name
+        self.interests[name] = Interest(subscription.spec), subscription.since
+        subscriptions(self.store).put(digest(name), subscription)
+
+    def unsubscribe(self, name: str) -> None:
+        self.interests.pop(name, None)
+        subscriptions(self.store).remove(digest(name))
+
+    def consider(self, entry: Entry) -> None:
+        """After an article has been placed, revised or released."""
+        if not self.interests or not self.live or matches.barred(entry):
+            return
+        reading, memory = Reading(self.store, entry), matches.remembered(self.store)
+        for _, (interest, since) in sorted(self.interests.items()):
+            if interest.single_articles and (alert := matches.match(interest, since, reading, memory)):
+                self.log.append(alert, 0.0, 0).level = "notable"  # outside the day's allowance of major alerts
+
+    def address(self, after: int) -> None:
+        """Give the alerts past a number their audience."""
+        store = self.store
+        readers = store.shelf("readers", list[str])  # an article -> the subscriptions that were alerted on it
+        for number in range(after + 1, store.head.alerts + 1):
+            alert = store.alerts.edit(number)
+            if alert.type in NOTICES:
+                audience = {name for article in alert.former for name in readers.find(article) or ()}
+            elif self.live:
+                audience = {name for name, (one, _) in self.interests.items() if not one.refuses_alert(store, alert)}
+            else:
+                continue
+            alert.audience = sorted(audience)
+            for article in alert.articles if audience else ():
+                if not audience.issubset(known := readers.find(article) or ()):
+                    readers.put(article, sorted(audience.union(known)))

@@ -1,0 +1,1 @@
+"""Sends the log of alerts to receivers."""

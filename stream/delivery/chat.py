@@ -1,0 +1,93 @@
+"""Chat, mail and push services, through Apprise."""
+
+import asyncio
+import logging
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from state.alerts import NOTICES
+from state.errors import TopicwireError
+from stream.delivery.messages import Event, headline, kind_of, links, one_line
+from stream.delivery.receivers import Undelivered
+
+# Apprise opens its own connections and files, out of the guard's sight. So a URL that is not the operator's may
+# name only a service whose host is fixed, and no option, since some of those name a file or another host.
+HOSTED = ("discord", "gchat", "mailgun", "pbul", "pover", "sendgrid", "slack", "tgram")
+_HOSTED_URL = re.compile(rf"(?:{'|'.join(HOSTED)})://[\w:@#+=./-]+", re.ASCII | re.IGNORECASE)
+LONGEST_LINE = 300
+# Services escape differently or not at all, so the signs that any of them obeys become look-alikes.
+_INERT = str.maketrans("@<>*_~`|[]\\#", "＠‹›∗＿∼ˋ∣［］＼＃")
+
+
+class ChatReceiver:
+    usual_limit = 10
+
+    def __init__(self, url: str, trusted: bool) -> None:
+        if not trusted and not _HOSTED_URL.fullmatch(url):
+            raise TopicwireError(
+                f"Only the operator's settings and commands may name this receiver; others may use webhooks and, "
+                f"without options, {', '.join(HOSTED)}."
+            )
+        self._url = url
+        self._thread = ThreadPoolExecutor(1, "apprise")  # its own, so that a dead service starves no other
+
+    async def check(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, lambda: self._service)
+
+    async def send(self, event: Event) -> None:
+        if not await asyncio.get_running_loop().run_in_executor(self._thread, self._notify, event):
+            raise Undelivered("The service could not be reached, or refused the message.")
+
+    @cached_property
+    def _service(self) -> Any:
+        import apprise  # slow to load
+
+        for name in ("apprise", "urllib3"):  # they quote URLs, tokens and all
+            logging.getLogger(name).propagate = False
+        service = apprise.Apprise.instantiate(self._url, apprise.AppriseAsset(async_mode=False))
+        if service is None:
+            raise TopicwireError(f"Apprise cannot read this {self._url.partition(':')[0]}:// URL.")
+        service.overflow_mode = apprise.OverflowMode.TRUNCATE  # escapes may lengthen what we have shortened
+        return service
+
+    def _notify(self, event: Event) -> bool:
+        import apprise
+
+        service = self._service
+        title = _inert(headline(event), service.title_maxlen or service.body_maxlen // 3)
+        body = body_of(event, service.body_maxlen - len(title) - 20)
+        sender = apprise.Apprise()
+        sender.add(service)
+        return bool(sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT))
+
+
+def body_of(event: Event, room: int) -> str:
+    """Whole lines, as many as fit. In a digest corrections and retractions come first, so they are the last to go."""
+    if alerts := event["data"].get("alerts"):
+        alerts = sorted(alerts, key=lambda alert: kind_of(alert) not in NOTICES)
+        parts = [_linked(headline(alert), next((url for _, url in links(alert)), "")) for alert in alerts]
+    else:
+        parts = [_inert(event["data"]["reason"]), *(_linked(title, url) for title, url in links(event))]
+    kept: list[str] = []
+    room -= len(f"… and {len(parts)} more")
+    for part in parts:
+        if len(part) >= room and kept:
+            return "\n".join([*kept, f"… and {len(parts) - len(kept)} more"])
+        kept.append(_cut(part, max(room, 20)))
+        room -= len(part) + 1
+    return "\n".join(kept).strip()
+
+
+def _linked(title: str, url: str) -> str:
+    return f"• {_inert(title)} {quote(url, safe=':/?&=%#+,;')}".rstrip()
+
+
+def _inert(text: str, most: int = LONGEST_LINE) -> str:
+    return _cut(one_line(text), min(most, LONGEST_LINE)).translate(_INERT)
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

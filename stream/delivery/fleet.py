@@ -1,0 +1,117 @@
+"""Runs the couriers: hands each its alerts as they are committed, and saves their cursors together."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import islice
+
+from state.alerts import NOTICES
+from state.errors import TopicwireError
+from state.store import Store
+from stream.delivery.courier import Courier, Depot
+from stream.delivery.messages import Render
+from stream.engine import Engine
+
+SAVE_SECONDS = 1.0  # a crash repeats what was sent in this long
+SORTED_AT_ONCE = 2_000
+IDLE_ALERTS = 1_000  # a cursor with nothing to send is saved when it has passed over so many
+log = logging.getLogger(__name__)
+
+
+class Fleet:
+    def __init__(self, engine: Engine, render: Render, tell_operator: Callable[[str], Awaitable[None]]) -> None:
+        self.depot = Depot(engine, render, tell_operator, self.save)
+        self.couriers: dict[int, Courier] = {}
+        self.writing = asyncio.Lock()  # so that a save never brings back a removed cursor
+        self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._group: asyncio.TaskGroup | None = None
+        self._behind = asyncio.Event()
+
+    def of(self, name: str) -> list[Courier]:
+        return [courier for courier in self.couriers.values() if courier.name == name]
+
+    def enlist(self, courier: Courier) -> None:
+        self.couriers[courier.key] = courier
+        if self._group:
+            self._tasks[courier.key] = self._group.create_task(courier.run())
+        self._behind.set()
+
+    def dismiss(self, courier: Courier) -> None:
+        del self.couriers[courier.key]
+        if task := self._tasks.pop(courier.key, None):
+            task.cancel()
+
+    async def run(self) -> None:
+        await self.catch_up()
+        try:
+            async with asyncio.TaskGroup() as self._group:
+                for courier in list(self.couriers.values()):
+                    self.enlist(courier)
+                for work in (self._watch, self._sort, self._keep_saved):
+                    self._group.create_task(work())
+        finally:
+            self._group = None
+            await self.save()
+
+    async def catch_up(self) -> None:
+        depot = self.depot
+        while couriers := list(self.couriers.values()):
+            after = min(courier.seen for courier in couriers)
+            end, alerts = await depot.engine.read(partial(_envelopes, after))
+            reached, now = alerts[-1][0] if alerts else end, depot.engine.clock()
+            addressed: dict[str, list[tuple[int, float]]] = {}
+            for number, time, is_notice, audience in alerts:
+                depot.last_notice = max(depot.last_notice, number * is_notice)
+                for name in audience:
+                    addressed.setdefault(name, []).append((number, min(time, now)))
+            for courier in couriers:
+                if fresh := [alert for alert in addressed.get(courier.name, ()) if alert[0] > courier.seen]:
+                    courier.waiting.extend(fresh)
+                    courier.wake.set()
+                courier.seen = max(courier.seen, reached)
+                if not courier.waiting and courier.seen > courier.cursor.alert + IDLE_ALERTS:
+                    courier.changed = True
+                    depot.unsaved.set()
+            depot.sorted_to = max(depot.sorted_to, reached)
+            if reached >= end:
+                return
+
+    async def save(self) -> None:
+        async with self.writing:
+            couriers = [courier for courier in self.couriers.values() if courier.changed]
+            if not couriers:
+                return
+            writes = [courier.saving() for courier in couriers]
+            try:
+                await self.depot.engine.apply(alongside=lambda store: [write(store) for write in writes])
+            except BaseException as error:
+                for courier in couriers:
+                    courier.changed = True
+                if not isinstance(error, TopicwireError):
+                    raise
+                log.error("Delivery goes on, but a restart would repeat it. %s", error)
+            else:
+                for courier in couriers:
+                    courier.saved()
+
+    async def _watch(self) -> None:
+        while True:
+            self.depot.log_end = await self.depot.engine.alerts_past(self.depot.log_end)
+            self._behind.set()
+
+    async def _sort(self) -> None:
+        while await self._behind.wait():
+            self._behind.clear()
+            await self.catch_up()
+
+    async def _keep_saved(self) -> None:
+        while await self.depot.unsaved.wait():
+            self.depot.unsaved.clear()
+            await self.save()
+            await asyncio.sleep(SAVE_SECONDS)
+
+
+def _envelopes(after: int, store: Store) -> tuple[int, list[tuple[int, float, bool, list[str]]]]:
+    alerts = islice(store.alerts.scan(after + 1), SORTED_AT_ONCE)
+    return store.head.alerts, [(one.number, one.time, one.type in NOTICES, one.audience or []) for one in alerts]

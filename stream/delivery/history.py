@@ -1,0 +1,151 @@
+"""A subscription held against what is stored: its preview, its part of the log, and why it missed an article."""
+
+from bisect import bisect_left
+from collections import deque
+from itertools import islice
+
+from msgspec import Struct
+
+from operators.admission.identity import id_key, namesakes
+from operators.subscriptions import matches
+from operators.subscriptions.interest import Interest
+from operators.subscriptions.reading import Reading
+from state.alerts import NOTICES, Alert
+from state.errors import NotFoundError, TopicwireError
+from state.records import Entry
+from state.store import Store
+from state.subscriptions import Subscription, Verdict
+from stream.delivery.messages import Event, Render, rendered
+from stream.engine import Engine
+
+PREVIEWED = 10_000  # the latest articles
+STEP = 50  # records judged in one read, so that commits are not kept waiting
+SEARCHED = 20_000  # alerts after an article's time, for one that shows it
+REASONS = {
+    "embargoed": "The article is under embargo.",
+    "withheld": "Its source has withheld the article.",
+    "killed": "Its source has killed the article.",
+    "old-news": "The article came in a feed's first fetch, which raises no alert.",
+    "reprint": "The article is a reprint of an earlier one.",
+    "before-subscription": "The article came before the subscription was made.",
+    "replayed": "The article came in a replay, or before the subscription had its present filters.",
+    "already-told": "The subscription was already alerted on this report, or on this name in this story.",
+    "no-alert": "No alert shows the article, and the subscription does not ask for single articles.",
+    "muted": "Its topic is muted.",
+    "type": "The alert that shows the article is not of a type that the subscription takes.",
+    "level": "The alert that shows the article is below the subscription's level.",
+    "topic": "The article is in none of the subscription's topics.",
+    "source": "The article is from none of the subscription's sources.",
+    "urgency": "The article is not marked urgent enough.",
+    "slug": "The article has none of the subscription's slugs.",
+    "language": "The article is marked with none of the subscription's languages.",
+    "category": "The article has none of the subscription's subject codes.",
+    "names": "None of the subscription's names was found in the article.",
+    "words": "None of the subscription's words is in the article.",
+    "watch": "No name on the watch list was found in the article, or an exclusion applies.",
+    "not-subject": "The article mentions a name on the watch list, but is not about it.",
+}
+
+
+class Preview(Struct):
+    articles: int  # how many of the latest were tried
+    days: float  # the time that they span
+    total: int  # the alerts that it would have had
+    alerts: list[Event]  # the latest of them, oldest first; a match has the id "0", as it is not in the log
+
+
+class _Memory(dict[int, list[int]]):
+    def find(self, number: int) -> list[int] | None:
+        return self.get(number)
+
+    def put(self, number: int, record: list[int]) -> None:
+        self[number] = record
+
+
+async def preview(engine: Engine, render: Render, interest: Interest, limit: int) -> Preview:
+    def extent(store: Store) -> tuple[range, range, float]:
+        head = store.head
+        entries = range(max(head.entries - PREVIEWED, 0) + 1, head.entries + 1)
+        moments = sorted(store.entries[number].moment for number in entries[:9])
+        start = moments[len(moments) // 2] if entries.start > 1 else min(moments, default=head.clock.now)
+        alerts = range(_first_alert_at(store, start), head.alerts + 1)
+        return entries, alerts, round((head.clock.now - start) / 86_400, 1)
+
+    entries, alerts, days = await engine.read(extent)
+    found: list[Alert] = []
+    memory, numbers = _Memory(), deque(entries if interest.single_articles else ())
+
+    def try_articles(store: Store) -> None:
+        for _ in range(min(STEP, len(numbers))):
+            entry = store.entries[numbers.popleft()]
+            if matches.barred(entry) not in (None, "old-news"):
+                continue
+            if alert := matches.match(interest, 0, Reading(store, entry), memory):
+                alert.time = entry.moment
+                found.append(alert)
+        store.trim()
+
+    def try_alerts(store: Store) -> None:
+        for _ in range(min(STEP, len(numbers))):
+            alert = store.alerts[numbers.popleft()]
+            if alert.type != "article.matched" and not interest.refuses_alert(store, alert):
+                found.append(alert)
+        store.trim()
+
+    while numbers:
+        await engine.read(try_articles)
+    numbers.extend(alerts)
+    while numbers:
+        await engine.read(try_alerts)
+    latest = sorted(found, key=lambda alert: alert.time)[-limit:] if limit > 0 else []
+    events = await engine.read(lambda store: [rendered(render, store, alert) for alert in latest])
+    return Preview(len(entries), days, len(found), events)
+
+
+def is_for(store: Store, alert: Alert, subscription: Subscription, interest: Interest) -> bool:
+    """For readers who fetch. An alert from a replay or from before the subscription is judged now."""
+    if alert.audience is None or alert.number <= subscription.since:
+        return not interest.refuses_alert(store, alert)
+    if subscription.spec.name not in alert.audience:
+        return False
+    return alert.type == "article.retracted" or any(store.entries[n].state == "live" for n in alert.articles)
+
+
+def entry_of(store: Store, given: str | int, source: str) -> Entry:
+    entries = [store.entries[number] for number in namesakes(store, id_key(given), source)]
+    if not entries:
+        raise NotFoundError(f"There is no article with the id {given!r}.")
+    if len({entry.source.casefold() for entry in entries}) > 1:
+        raise TopicwireError(f"Several sources use the id {given!r}, so name the source too.")
+    return entries[0]
+
+
+def why_not(store: Store, entry: Entry, subscription: Subscription, interest: Interest) -> Verdict:
+    """As far as the log can tell: `delivered` here means that an alert was addressed to the subscription."""
+    name, showing = subscription.spec.name, []
+    if entry.alerted:
+        later = islice(store.alerts.scan(_first_alert_at(store, entry.moment)), SEARCHED)
+        showing = [alert for alert in later if entry.number in alert.articles]
+    for alert in showing:
+        if name in (alert.audience or ()) and alert.number > subscription.since:
+            return Verdict(True, "delivered", f"It is in alert {alert.number} ({alert.type}).", alert.number)
+    showing = [alert for alert in showing if alert.type not in ("article.matched", *NOTICES)]
+    reason = matches.barred(entry) or _reason(store, entry, subscription, interest, showing)
+    return Verdict(False, reason, REASONS[reason], showing[-1].number if reason in ("type", "level") else None)
+
+
+def _reason(store: Store, entry: Entry, subscription: Subscription, interest: Interest, showing: list[Alert]) -> str:
+    reading = Reading(store, entry)
+    refusal, watched = interest.judge_alone(reading)
+    if refusal:
+        return "not-subject" if refusal == "watch" and interest.merely_mentions(reading) else refusal
+    if entry.number <= subscription.since_article:
+        return "before-subscription"
+    if interest.single_articles:
+        told = matches.told_before(store, subscription.spec.name, subscription.since, entry, watched)
+        return "already-told" if told else "replayed"
+    return (interest.refuses_alert(store, showing[-1]) or "replayed") if showing else "no-alert"
+
+
+def _first_alert_at(store: Store, moment: float) -> int:
+    return 1 + bisect_left(range(1, store.head.alerts + 1), moment, key=lambda number: store.alerts[number].time)

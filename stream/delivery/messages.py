@@ -1,0 +1,75 @@
+"""What is sent: an alert, a digest, a test or a note for the operator, each a CloudEvent of the same shape."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from state.alerts import NOTICES, Alert
+from state.store import Store
+
+Event = dict[str, Any]  # as JSON would hold it
+Render = Callable[[Store, Alert], object]
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]+")
+
+
+def rendered(render: Render, store: Store, alert: Alert) -> Event:
+    event: Event = msgspec.to_builtins(render(store, alert))
+    return event
+
+
+def own_event(kind: str, id: str, moment: float, title: str, reason: str = "") -> Event:
+    lists: Event = {"names": [], "added": [], "dropped": [], "articles": []}
+    return {
+        "specversion": "1.0",
+        "id": id,
+        "source": "/topicwire",
+        "type": f"topicwire.{kind}",
+        "subject": kind,
+        "time": msgspec.to_builtins(datetime.fromtimestamp(moment, UTC)),
+        "datacontenttype": "application/json",
+        "data": {"title": title, "reason": reason, "level": "major", **lists},
+    }
+
+
+def digest_of(events: list[Event], id: str, moment: float, subscription: str) -> Event:
+    title = f"{len(events)} {'alert' if len(events) == 1 else 'alerts'} for {subscription}"
+    digest = own_event("digest", id, moment, title)
+    digest["data"]["alerts"] = events
+    digest["data"]["level"] = min((event["data"]["level"] for event in events), key=("major", "notable", "minor").index)
+    return digest
+
+
+def kind_of(event: Event) -> str:
+    return str(event["type"]).removeprefix("topicwire.")
+
+
+def one_line(text: object) -> str:
+    """Without the characters that terminals obey or XML forbids."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def headline(event: Event) -> str:
+    data, kind = event["data"], kind_of(event)
+    if kind == "article.retracted":
+        article = data["articles"][0]
+        known = [f"article {article['id']}" if article["id"] is not None else "an article"]
+        known += [
+            f"{word} {article[key]}" for word, key in (("from", "source"), ("published", "published")) if article[key]
+        ]
+        return one_line(f"Retracted: {' '.join(known)}")
+    if kind == "article.matched" and data["added"]:
+        return one_line(f"{', '.join(data['added'])}: {data['title']}")
+    return one_line(f"Corrected: {data['title']}" if kind in NOTICES else data["title"])
+
+
+def links(event: Event) -> list[tuple[str, str]]:
+    """Each article that can be read: its title with its source, and its address if that is a web page's."""
+    found = []
+    for article in event["data"]["articles"][: {"article.retracted": 0, "article.corrected": 1}.get(kind_of(event))]:
+        url = one_line(article["url"] or "")
+        title = f"{article['title']} ({article['source']})" if article["source"] else article["title"]
+        found.append((one_line(title), url if url.lower().startswith(("http://", "https://")) else ""))
+    return found

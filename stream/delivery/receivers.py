@@ -1,0 +1,61 @@
+"""What a receiver is, and the terminal."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Protocol, TextIO
+
+from stream.delivery.messages import Event, headline, kind_of, one_line
+
+Terminal = Callable[[Event], object] | TextIO | None
+
+
+class Undelivered(Exception):
+    """The message is shown to users, so it holds no secret."""
+
+    def __init__(self, cause: str, *, wait: float = 0.0, gone: bool = False, doubtful: bool = False) -> None:
+        super().__init__(cause)
+        self.wait = wait  # seconds, as the receiver asked
+        self.gone = gone  # it wants nothing more
+        self.doubtful = doubtful  # it may have arrived all the same
+
+
+class Receiver(Protocol):
+    usual_limit: int  # its rate limit where the subscription sets none; 0 for none
+
+    async def check(self) -> None:
+        """Raise TopicwireError if it can never work or may not be used. Sends nothing."""
+
+    async def send(self, event: Event) -> None:
+        """Return once the event has been taken, or raise Undelivered."""
+
+
+class TerminalReceiver:
+    usual_limit = 0
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+        self._thread = ThreadPoolExecutor(1, "terminal")  # a full pipe must hold up nobody else
+
+    async def check(self) -> None:
+        return
+
+    async def send(self, event: Event) -> None:
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._show, event)
+        except OSError as error:
+            raise Undelivered(f"The terminal cannot be written to: {error.strerror}.") from None
+
+    def _show(self, event: Event) -> None:
+        if callable(self._terminal):
+            self._terminal(event)
+            return
+        stream = self._terminal or sys.stdout
+        encoding = stream.encoding or "utf-8"
+        for one in (event, *event["data"].get("alerts", ())):
+            when = datetime.fromisoformat(one["time"]).astimezone()
+            line = f"{when:%H:%M:%S}  {kind_of(one):<17}  {headline(one)}  {one_line(one['data']['reason'])}"
+            stream.write(line.rstrip().encode(encoding, "replace").decode(encoding) + "\n")
+        stream.flush()

@@ -1,0 +1,94 @@
+"""A watch list from CSV: a name on each row, with its aliases, tickers and exclusions."""
+
+import csv
+import io
+import re
+
+from charset_normalizer import from_bytes
+
+from operators.analysis.forms import trim
+from state.errors import TopicwireError
+from state.subscriptions import Watched
+
+MOST_BYTES = 10_000_000
+ROWS_ABOVE_HEADER = 20
+COLUMNS = {
+    "name": r"(?:company|full|security|entity|issuer)?names?|compan(?:y|ies)|person|entity|security|issuer",
+    "aliases": r"alias(?:es)?|aka|alsoknownas|othernames",
+    "tickers": r"(?:stock)?(?:tickers?|symbols?|tickersymbols?|rics?)",
+    "exclusions": r"exclusions?|excludes?|excluded|except",
+}
+Row = tuple[int, list[str]]
+
+
+def read_watch_list(data: bytes, name: str) -> tuple[Watched, ...]:
+    """Several values in a cell are parted by semicolons, bars or commas. Rows of one name add up.
+
+    >>> read_watch_list(b"Company;Ticker;Aliases\\nTexaco Inc;TX;Texaco Oil|Caltex", "a.csv")
+    (Watched(name='Texaco Inc', aliases=('Texaco Oil', 'Caltex'), tickers=('TX',), exclusions=()),)
+    """
+    if len(data) > MOST_BYTES:
+        raise TopicwireError(f"The watch list {name} is larger than the limit of {MOST_BYTES:,} bytes.")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None or "\0" in str(text):
+        raise TopicwireError(f"The watch list {name} is not text; save it as CSV in UTF-8.")
+    try:
+        columns, rows = _table(str(text), name)
+    except csv.Error as error:
+        raise TopicwireError(f"The watch list {name} cannot be read as CSV: {error}.") from None
+    found: dict[str, dict[str, list[str]]] = {}
+    for line, cells in rows:
+        if any(cells[len(columns) :]):
+            raise TopicwireError(f"Line {line} of {name} has more cells than the header; put such a value in quotes.")
+        if not any(cells) or list(map(_column, cells)) == columns:
+            continue
+        who = cells[columns.index("name")] if columns.index("name") < len(cells) else ""
+        if not any(map(str.isalnum, who)):
+            raise TopicwireError(f"Line {line} of {name} has no name.")
+        known = found.setdefault(who, {})
+        for column, cell in zip(columns, cells, strict=False):
+            if column not in ("", "name"):
+                known.setdefault(column, []).extend(_values(cell, column))
+    if not found:
+        raise TopicwireError(f"The watch list {name} has no names.")
+    return tuple(
+        Watched(who, **{column: tuple(dict.fromkeys(values)) for column, values in known.items()})
+        for who, known in found.items()
+    )
+
+
+def _table(text: str, name: str) -> tuple[list[str], list[Row]]:
+    """The separator and the header are those that give the most known columns."""
+    headers = []
+    for separator in ",;\t|":
+        for nth, (_, cells) in enumerate(_rows(text[:50_000], separator)[:ROWS_ABOVE_HEADER]):
+            columns = list(map(_column, cells))
+            if "name" in columns:
+                headers.append((sum(map(bool, columns)), -nth, separator, columns))
+    if not headers:
+        raise TopicwireError(f"The watch list {name} needs a header: name, and optionally {', '.join([*COLUMNS][1:])}.")
+    _, above, separator, columns = max(headers, key=lambda header: header[:2])
+    # In a list of names alone, a comma belongs to the name.
+    return columns, _rows(text, separator if len(columns) > 1 else "\t", strict=True)[1 - above :]
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> list[Row]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    rows = [(reader.line_num, row) for row in reader]
+    if strict and rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1][1]):
+        raise csv.Error("a quote is never closed")
+    return [(line, [" ".join(cell.strip().replace("\n", ";").split()) for cell in row]) for line, row in rows]
+
+
+def _column(heading: str) -> str:
+    letters = re.sub(r"[^a-z]", "", heading.casefold())
+    return next((column for column, pattern in COLUMNS.items() if re.fullmatch(pattern, letters)), "")
+
+
+def _values(cell: str, column: str) -> list[str]:
+    values = [value.strip() for value in re.split(r"[;|,]", cell)]
+    values = [value for value in values if any(map(str.isalnum, value)) and value.casefold() not in ("n/a", "#n/a")]
+    if column == "tickers":
+        return values
+    # What follows the comma in "Apple, Inc." is no name of its own.
+    return [value for value in values if trim(["name", value.casefold().replace(".", "")]) != ["name"]]

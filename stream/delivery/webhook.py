@@ -1,0 +1,59 @@
+"""Webhooks, signed as https://www.standardwebhooks.com specifies."""
+
+import base64
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+import msgspec
+from standardwebhooks import Webhook
+
+from state.errors import TopicwireError
+from stream.delivery.messages import Event
+from stream.delivery.receivers import Undelivered
+from stream.net.client import DeadlineError, Http, HttpError
+
+DEADLINE_SECONDS = 15.0
+
+
+class WebhookReceiver:
+    usual_limit = 0
+
+    def __init__(self, http: Http, url: str, secret: str, trusted: bool, clock: Callable[[], float]) -> None:
+        self._http, self._url, self._trusted, self._clock = http, url, trusted, clock
+        self._signer = Webhook(_key(secret)) if secret else None
+
+    async def check(self) -> None:
+        await self._http.check(self._url, self._trusted)
+
+    async def send(self, event: Event) -> None:
+        body, now = msgspec.json.encode(event), int(self._clock())
+        headers = {"content-type": "application/json", "webhook-id": event["id"], "webhook-timestamp": str(now)}
+        if self._signer:
+            headers["webhook-signature"] = self._signer.sign(
+                event["id"], datetime.fromtimestamp(now, UTC), body.decode()
+            )
+        try:
+            response = await self._http.request(
+                "POST",
+                self._url,
+                trusted=self._trusted,
+                headers=headers,
+                content=body,
+                deadline=DEADLINE_SECONDS,
+                max_bytes=0,
+            )
+        except HttpError as error:
+            raise Undelivered(str(error), doubtful=isinstance(error, DeadlineError)) from None
+        if not response.ok:
+            wait = response.retry_after(self._clock()) or 0.0
+            raise Undelivered(f"It answered with status {response.status}.", wait=wait, gone=response.status == 410)
+
+
+def _key(secret: str) -> bytes:
+    text = secret.strip().removeprefix("whsec_").rstrip("=")
+    try:
+        if key := base64.b64decode(text + "=" * (-len(text) % 4), validate=True):
+            return key
+    except ValueError:
+        pass
+    raise TopicwireError("A webhook's secret is whsec_ followed by base64, such as `openssl rand -base64 32` prints.")
