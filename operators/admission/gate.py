@@ -48,7 +48,7 @@ class Gate:
         store.articles.put(number, article)
         if entry.state == "embargoed":
             store.head.embargoes = [held for held in store.head.embargoes if held[1] != number]
-        was, placed = entry.state, bool(entry.story)
+        was = replace(entry)
         entry.state = self._state_of(article)
         entry.quiet = arrival.quiet and entry.state == "live"
         if not entry.story and article.published is not None:
@@ -57,7 +57,7 @@ class Gate:
             has_words = analysis.title_words or analysis.body_words
             self.reports.show(entry, analysis if has_words else None, relinked)
             self.notices.revised(entry, was, stored)
-            if not placed and entry.report != number:
+            if not was.story and entry.report != number:
                 self.notices.linked(entry, self.reports.members(entry), analysis.amends, relinked)
             self.on_shown(entry)
             return
@@ -70,12 +70,13 @@ class Gate:
         """Let out the article whose embargo ends first."""
         _, number = self.store.head.embargoes.pop(0)
         entry = self.store.entries.edit(number)
+        was = replace(entry)
         entry.state = self._state_of(self.store.articles[number])
         if not entry.story:
             entry.moment = self.store.head.clock.now
         if entry.state == "live":
             self.reports.show(entry)
-            self.notices.revised(entry, "embargoed", self.store.articles[number])
+            self.notices.revised(entry, was, self.store.articles[number])
             self.on_shown(entry)
 
     def _state_of(self, article: Article) -> State:

@@ -5,7 +5,7 @@ import re
 from operators.alerts.log import AlertLog
 from state.alerts import Alert
 from state.articles import Article
-from state.records import Entry, State
+from state.records import Entry
 from state.store import Store
 
 _CORRECTION = re.compile(r"\b(?:correct(?:ed|ion|s)?|refiled?)\b", re.IGNORECASE)
@@ -23,15 +23,15 @@ class Notices:
         self.store = store
         self.log = log
 
-    def revised(self, entry: Entry, was: State, before: Article) -> None:
+    def revised(self, entry: Entry, was: Entry, before: Article) -> None:
         """After a new version, a notice or the end of an embargo."""
-        if not entry.alerted:
+        if not was.alerted:
             return
         if entry.state != "live":
-            if was == "live" or entry.state == "killed":
+            if was.state == "live" or entry.state == "killed":
                 alert = Alert("article.retracted", entry.number, _RETRACTIONS[entry.state], [], former=[entry.number])
                 self.log.append(alert, 0.0, 0).level = "major"
-        elif was != "live":
+        elif was.state != "live":
             self._corrected(entry, [entry.number], "Its source has released this article again.")
         elif _differ(before, self.store.articles[entry.number]):
             self._corrected(entry, [entry.number], "Its source has changed the text of this article.")
