@@ -35,6 +35,8 @@ def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
     """
     if len(data) > MAX_BYTES:
         raise TopicwireError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes.")
+    if not data.strip():
+        raise TopicwireError(f"{name} is empty.")
     if b"\0" not in data:  # not UTF-16
         data = _BARE_AMPERSAND.sub(b"&amp;", data.lstrip())  # lists written by hand seldom escape their URLs
     try:

@@ -33,7 +33,7 @@ def test_what_is_written_reads_back_without_headers():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "not OPML"),
+        (b"", "is empty"),
         (b"<rss/>", "not OPML"),
         (b"<opml><body>", "broken at line 1"),
         (b"<opml><body/></opml>", "lists no feeds"),
