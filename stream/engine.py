@@ -77,7 +77,7 @@ class Engine:
         return 0.0 if since is None else time.monotonic() - since
 
     async def run(self) -> None:
-        """Tick when something falls due, and only then: an idle desk writes nothing. Raises once a commit has failed."""
+        """Tick only when something falls due, so an idle desk writes nothing. Raises once a commit has failed."""
         while self._failure is None:
             if await self.between_commits(self._loop.due) <= (now := self.clock()):
                 await self.apply([Tick(now)])

@@ -10,6 +10,7 @@ from msgspec import Struct
 from operators.admission.identity import digest
 from state.articles import Article, Reject
 from stream.archives.files import read_archives
+from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
 from stream.loop import Loop
 from stream.workers import analysed
@@ -37,10 +38,11 @@ def replay(
     batch_size: int = BATCH_ARTICLES,
     on_progress: Callable[[Replayed], object] | None = None,
     on_reject: Callable[[Reject], object] | None = None,
+    layout: Layout = USUAL,
 ) -> Replayed:
     """Track the articles in time order. The store knows every input it has seen, so a rerun resumes."""
     store = loop.store
-    with in_time_order(read_archives(paths)) as archive:
+    with in_time_order(read_archives(paths, layout)) as archive:
         progress = Replayed(archive.total, rejected=archive.rejected)
         rejects = archive.rejects()
         while some := list(islice(rejects, BATCH_ARTICLES)):

@@ -1,6 +1,7 @@
 """Groups news into stories and lasting topics, and says when one is new or has changed.
 
-`Tracker` writes to a store and queries it; `Reader` only queries. `topicwire.views` holds the records they return.
+`Tracker` writes to a store and queries it; `Reader` only queries; `Client` does both through a running
+`topicwire run`. `topicwire.views` holds the records they return.
 """
 
 from importlib import import_module
@@ -9,13 +10,24 @@ from typing import TYPE_CHECKING
 from state.errors import NotFoundError, TopicwireError
 
 if TYPE_CHECKING:
+    from state.feeds import FeedSpec
+    from state.subscriptions import SubscriptionSpec, Watched
+    from topicwire.client import Client
     from topicwire.reader import Reader
     from topicwire.tracker import Tracker
 
-__all__ = ["NotFoundError", "Reader", "TopicwireError", "Tracker"]
+__all__ = ["Client", "FeedSpec", "NotFoundError", "Reader", "SubscriptionSpec", "TopicwireError", "Tracker", "Watched"]
+_HOMES = {
+    "Client": "topicwire.client",
+    "Reader": "topicwire.reader",
+    "Tracker": "topicwire.tracker",
+    "FeedSpec": "state.feeds",
+    "SubscriptionSpec": "state.subscriptions",
+    "Watched": "state.subscriptions",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name in ("Reader", "Tracker"):
-        return getattr(import_module(f"topicwire.{name.lower()}"), name)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'topicwire' has no attribute {name!r}")

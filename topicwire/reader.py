@@ -1,16 +1,20 @@
 """The queries of the Python API."""
 
-from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
+from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar, Unpack
 
 from state.alerts import Level
 from state.articles import Reject
 from state.store import Store
 from topicwire import views
-from topicwire.queries import alerts, articles, status, stories, topics
+from topicwire.queries import alerts, articles, listing, status, stories, topics
+from topicwire.queries.articles import seconds
+
+Result = TypeVar("Result")
 
 
 class Reader:
@@ -25,9 +29,9 @@ class Reader:
         """Ranked by what matters now."""
         return list(topics.topics(self._store, limit))
 
-    def topic(self, topic: int) -> views.TopicDetail:
-        """The id of a merged topic leads to the one that it joined."""
-        return topics.detail(self._store, topic)
+    def topic(self, topic: int, latest: int | None = None) -> views.TopicDetail:
+        """With all its stories, or the `latest` so many. The id of a merged topic leads to the one that it joined."""
+        return topics.detail(self._store, topic, latest)
 
     def stories(
         self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1
@@ -38,6 +42,13 @@ class Reader:
     def story(self, story: int) -> views.StoryDetail:
         """The id of a merged story leads to the one that it joined."""
         return stories.detail(self._store, story)
+
+    def articles(self, limit: int | None = None, **wanted: Unpack[listing.Wanted]) -> Iterator[views.ArticleView]:
+        """The latest arrivals first."""
+        return islice(listing.articles(self._store, wanted), limit)
+
+    def article(self, article: str | int, *, source: str = "") -> views.ArticleView:
+        return listing.view(self._store, articles.number_of(self._store, article, source))
 
     def alerts(
         self,
@@ -81,6 +92,10 @@ class Reader:
         first, last = (None if time is None else seconds(time) for time in (start, end))
         return list(mining.mine(self._store, mining.slice_of(self._store, first, last, source, query), support))
 
+    def ask(self, query: Callable[[Store], Result]) -> Result:
+        """For queries of this package that have no method here."""
+        return query(self._store)
+
     def close(self) -> None:
         self._store.close()
 
@@ -89,8 +104,3 @@ class Reader:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def seconds(time: datetime) -> float:
-    """A time without a zone is in UTC."""
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from state.alerts import Level
-from state.articles import Reject
+from state.articles import Article, Reject
 from state.records import Genre, Role
 
 ArticleId = str | int | None
@@ -158,3 +158,19 @@ class Status(Struct):
     alerts: int
     rejects: int
     window: int  # reports
+
+
+class Archived(Struct):
+    """Part of an archive, on its way from `replay` to the process that holds the store."""
+
+    articles: list[Article] = []
+    rejects: list[Reject] = []
+
+
+class Preview(Struct):
+    """What a subscription would have been sent lately."""
+
+    articles: int  # how many of the latest were tried
+    days: float  # the time that they span
+    total: int
+    alerts: list[Alert]  # the latest, oldest first; a match has the id "0", as it is not in the log

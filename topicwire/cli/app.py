@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from topicwire.cli import editing, reading, tracking
+from topicwire.cli import editing, feeds, live, reading, subscriptions, tracking
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Track": (tracking.demo, tracking.replay, tracking.explain),
+    "Track": (tracking.demo, live.run, tracking.replay, tracking.explain),
     "Read": (
         reading.topics, reading.topic, reading.stories, reading.story, reading.alerts,
         reading.mine, reading.status, reading.export,
@@ -21,6 +21,9 @@ for panel, commands in {
 }.items():  # fmt: skip
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(feeds.app, name="feeds", rich_help_panel="Follow")
+app.add_typer(subscriptions.app, name="subscriptions", rich_help_panel="Follow")
+app.command(rich_help_panel="Follow")(subscriptions.why_not)
 
 
 def _show_version(wanted: bool) -> None:

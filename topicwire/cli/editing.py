@@ -1,17 +1,13 @@
 """The commands with which an editor corrects the tracker."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-import topicwire
+from topicwire.cli.access import existing, writer
 from topicwire.cli.options import DEFAULT_STATE, Json, State, StoryId, TopicId
-from topicwire.cli.output import print_json, say
+from topicwire.cli.output import done, say
 from topicwire.reader import Reader
-
-if TYPE_CHECKING:
-    from topicwire.tracker import Tracker
 
 
 def rename(
@@ -21,9 +17,9 @@ def rename(
     json: Json = False,
 ) -> None:
     """Give a topic a label of your own."""
-    with _existing(state) as tracker:
+    with writer(existing(state)) as tracker:
         tracker.rename(topic, label)
-    _done(json, f"Topic {topic} is renamed.", topic=topic, label=label)
+    done(json, f"Topic {topic} is renamed.", topic=topic, label=label)
 
 
 def merge(
@@ -33,9 +29,9 @@ def merge(
     json: Json = False,
 ) -> None:
     """Merge two topics for good. Both ids go on working."""
-    with _existing(state) as tracker:
+    with writer(existing(state)) as tracker:
         kept = tracker.merge(topic, other)
-    _done(json, f"Topics {topic} and {other} are now topic {kept}.", topic=kept)
+    done(json, f"Topics {topic} and {other} are now topic {kept}.", topic=kept)
 
 
 def move_story(
@@ -45,9 +41,9 @@ def move_story(
     json: Json = False,
 ) -> None:
     """Put a story in another topic, or in none, and keep it there."""
-    with _existing(state) as tracker:
+    with writer(existing(state)) as tracker:
         tracker.move_story(story, topic)
-    _done(json, f"Story {story} is now in {f'topic {topic}' if topic else 'no topic'}.", story=story, topic=topic)
+    done(json, f"Story {story} is now in {f'topic {topic}' if topic else 'no topic'}.", story=story, topic=topic)
 
 
 def move_article(
@@ -58,9 +54,9 @@ def move_article(
     json: Json = False,
 ) -> None:
     """Put an article, with its reprints and rewrites, in another story or in one of its own."""
-    with _existing(state) as tracker:
+    with writer(existing(state)) as tracker:
         story = tracker.move_article(article, story, source=source)
-    _done(json, f"Article {article} is now in story {story}.", id=article, story=story)
+    done(json, f"Article {article} is now in story {story}.", id=article, story=story)
 
 
 def mute(
@@ -70,9 +66,9 @@ def mute(
     json: Json = False,
 ) -> None:
     """Mute a topic: its alerts, and those of its stories, are logged as minor."""
-    with _existing(state) as tracker:
+    with writer(existing(state)) as tracker:
         tracker.mute(topic, not undo)
-    _done(json, f"Topic {topic} is {'no longer ' * undo}muted.", topic=topic, muted=not undo)
+    done(json, f"Topic {topic} is {'no longer ' * undo}muted.", topic=topic, muted=not undo)
 
 
 def alias(
@@ -82,9 +78,9 @@ def alias(
     json: Json = False,
 ) -> None:
     """Count one name as another."""
-    with topicwire.Tracker(state) as tracker:
+    with writer(state) as tracker:
         tracker.alias(variant, name)
-    _done(json, f"{variant} now counts as {name}.", variant=variant, name=name)
+    done(json, f"{variant} now counts as {name}.", variant=variant, name=name)
 
 
 def watch(
@@ -96,7 +92,7 @@ def watch(
 ) -> None:
     """Keep a watch list of keywords, which form and change topics as names do."""
     if keywords:
-        with topicwire.Tracker(state) as tracker:
+        with writer(state) as tracker:
             for keyword in keywords:
                 if remove:
                     tracker.unwatch(keyword)
@@ -105,19 +101,6 @@ def watch(
     with Reader(state) as reader:
         watched = reader.watched()
     for keyword, expansion in watched.items():
-        _done(json, f"{keyword}: {', '.join(expansion)}", keyword=keyword, expansion=expansion)
+        done(json, f"{keyword}: {', '.join(expansion)}", keyword=keyword, expansion=expansion)
     if not watched and not json:
         say("The watch list is empty.")
-
-
-def _existing(state: Path) -> "Tracker":
-    """A mistyped folder should not become an empty store."""
-    Reader(state).close()
-    return topicwire.Tracker(state)
-
-
-def _done(json: bool, message: str, **result: object) -> None:
-    if json:
-        print_json([result])
-    else:
-        say(message)

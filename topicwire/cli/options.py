@@ -1,7 +1,7 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from platformdirs import user_data_path
@@ -17,7 +17,16 @@ Limit = Annotated[
 ]
 Files = Annotated[
     list[str],
-    typer.Argument(metavar="FILE...", help="JSON Lines files, gzipped or not; folders; - for standard input."),
+    typer.Argument(
+        metavar="FILE...", help="Archives, feeds or agency files, gzipped or not; folders; - for standard input."
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="FIELD=NAME", help="The column or key that holds a field; repeatable."),
+]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
 ]
 TopicId = Annotated[int, typer.Argument(metavar="TOPIC", help="A topic's id.")]
 StoryId = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]

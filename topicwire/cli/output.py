@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 
-import msgspec
 from rich.console import Console
 from rich.text import Text
 
+from topicwire.exports import as_json_lines
+
 PIPED_WIDTH = 160
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
-_JSON_CONTROLS = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON allows these, but terminals obey them
 
 
 @cache
@@ -34,8 +34,17 @@ def complain(message: str) -> None:
     console(stderr=True).print(text(message), soft_wrap=True)
 
 
+def done(json: bool, message: str, **result: object) -> None:
+    if json:
+        print_json([result])
+    else:
+        say(message)
+
+
 def print_json(records: Iterable[object]) -> None:
-    encode, write = msgspec.json.Encoder().encode, sys.stdout.buffer.write
-    for record in records:
-        write(_JSON_CONTROLS.sub(lambda found: b"\\u%04x" % found[0][-1], encode(record)) + b"\n")
+    write(as_json_lines(records))
+
+
+def write(chunks: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(chunks)
     sys.stdout.buffer.flush()

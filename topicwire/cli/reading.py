@@ -10,7 +10,8 @@ from state.alerts import Level
 from state.errors import TopicwireError
 from topicwire.cli import tables
 from topicwire.cli.options import DEFAULT_STATE, Json, Limit, State, StoryId, TopicId, rows
-from topicwire.cli.output import print_json
+from topicwire.cli.output import print_json, write
+from topicwire.exports import as_csv
 from topicwire.reader import Reader
 
 Row = TypeVar("Row")
@@ -26,7 +27,7 @@ def topics(state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None
 def topic(topic: TopicId, state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None) -> None:
     """Show a topic: its names, its stories in time order, its volume and its relatives."""
     with Reader(state) as reader:
-        _show([reader.topic(topic)], json, lambda found: tables.topic(found[0], rows(limit, json)))
+        _show([reader.topic(topic, rows(limit, json))], json, lambda found: tables.topic(found[0]))
 
 
 def stories(
@@ -91,10 +92,16 @@ def export(
     what: Annotated[Literal["assignments", "rejects"], typer.Argument(help="What to print.")],
     state: State = DEFAULT_STATE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the assignments as CSV, for a spreadsheet.")] = False,
 ) -> None:
     """Print JSON Lines: each article's story and topic (assignments), or the lines that were set aside (rejects)."""
+    if csv and what != "assignments":
+        raise TopicwireError("Only assignments can be exported as CSV.")
     with Reader(state) as reader:
-        print_json(reader.assignments() if what == "assignments" else reader.rejects())
+        if csv:
+            write(as_csv(reader.assignments()))
+        else:
+            print_json(reader.assignments() if what == "assignments" else reader.rejects())
 
 
 def _show(found: Sequence[Row], json: bool, table: Callable[[Sequence[Row]], None]) -> None:

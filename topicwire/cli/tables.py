@@ -9,6 +9,8 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from state.feeds import FeedView
+from state.subscriptions import ReceiverView, SubscriptionView
 from topicwire import views
 from topicwire.cli.output import console, say, text
 
@@ -18,16 +20,30 @@ BARS = "▁▂▃▄▅▆▇█"
 
 def topics(rows: Sequence[views.TopicSummary]) -> None:
     _print(
-        [_number("id"), Column("topic", ratio=1), _number("reports"), _number("stories"), _fixed("state"), _fixed("last")],
+        [
+            _number("id"),
+            Column("topic", ratio=1),
+            _number("reports"),
+            _number("stories"),
+            _fixed("state"),
+            _fixed("last"),
+        ],
         (
-            (t.id, _lines(text(t.label, "bold"), text(t.headline)), t.reports, t.story_count, "muted" if t.muted else t.state, _day(t.last))
+            (
+                t.id,
+                _lines(text(t.label, "bold"), text(t.headline)),
+                t.reports,
+                t.story_count,
+                "muted" if t.muted else t.state,
+                _day(t.last),
+            )
             for t in rows
         ),
         "No topics yet. One forms when several reports share their names.",
-    )  # fmt: skip
+    )
 
 
-def topic(detail: views.TopicDetail, latest: int | None) -> None:
+def topic(detail: views.TopicDetail) -> None:
     say(f"Topic {detail.id}: {detail.label}", "bold")
     days, busiest = list(detail.per_day.items())[-40:], max(detail.per_day.values())
     bars = "".join(BARS[(len(BARS) * count - 1) // busiest] for _, count in days)
@@ -46,29 +62,46 @@ def topic(detail: views.TopicDetail, latest: int | None) -> None:
         merged_from=", ".join(map(str, detail.merged_from)),
         split_from=detail.split_from,
     )
-    stories(detail.stories[-latest:] if latest else detail.stories)
-    if latest and len(detail.stories) > latest:
-        say(f"These are the latest {latest} stories; --limit 0 shows all.", "dim")
+    stories(detail.stories)
+    if detail.story_count > len(detail.stories):
+        say(f"These are the latest {len(detail.stories)} stories; --limit 0 shows all.", "dim")
 
 
 def stories(rows: Sequence[views.StorySummary]) -> None:
     _print(
-        [_number("id"), _fixed("first"), Column("story", ratio=1), _number("reports"), _number("sources"), _number("topic")],
+        [
+            _number("id"),
+            _fixed("first"),
+            Column("story", ratio=1),
+            _number("reports"),
+            _number("sources"),
+            _number("topic"),
+        ],
         ((s.id, _minute(s.first), s.title + " (routine)" * s.routine, s.reports, s.sources, s.topic) for s in rows),
         "No stories.",
-    )  # fmt: skip
+    )
 
 
 def story(detail: views.StoryDetail) -> None:
     say(f"Story {detail.id}: {detail.title}", "bold")
     _facts(names=", ".join(detail.names), reports=detail.reports, topic=detail.topic, routine="yes" * detail.routine)
     _print(
-        [_fixed("published"), Column("id", overflow="fold"), Column("article", ratio=2), Column("why it is here", ratio=1)],
+        [
+            _fixed("published"),
+            Column("id", overflow="fold"),
+            Column("article", ratio=2),
+            Column("why it is here", ratio=1),
+        ],
         (
-            (_minute(a.published), a.id, _lines(text(a.title), text(" ".join(filter(None, (a.source, a.url))), "dim")), _why(a))
+            (
+                _minute(a.published),
+                a.id,
+                _lines(text(a.title), text(" ".join(filter(None, (a.source, a.url))), "dim")),
+                _why(a),
+            )
             for a in detail.articles
         ),
-    )  # fmt: skip
+    )
 
 
 def alerts(rows: Iterable[views.Alert]) -> None:
@@ -83,17 +116,67 @@ def mined(rows: Sequence[views.MinedTopic]) -> None:
     _print(
         [_number("no."), Column("topic", ratio=1), Column("items", ratio=1), _number("reports"), _number("parent")],
         (
-            (t.number, _lines(text(t.label, "bold"), *(text(a.title) for a in t.articles[:1])), ", ".join(t.items), t.reports, t.parent)
+            (
+                t.number,
+                _lines(text(t.label, "bold"), *(text(a.title) for a in t.articles[:1])),
+                ", ".join(t.items),
+                t.reports,
+                t.parent,
+            )
             for t in rows
         ),
         "No topics in this slice: no set of names is frequent enough.",
-    )  # fmt: skip
+    )
 
 
 def status(found: views.Status) -> None:
     facts = {name: f"{value:,}" if isinstance(value, int) else value for name, value in asdict(found).items()}
     models = ", ".join(f"{model} {version}" for model, version in found.models.items())
     _facts(**facts | {"models": models, "clock": found.clock and f"{_minute(found.clock)} UTC"})
+
+
+def feeds(rows: Sequence[FeedView]) -> None:
+    _print(
+        [
+            _number("id"),
+            Column("feed", ratio=1, overflow="fold"),
+            _fixed("health"),
+            _number("articles"),
+            _fixed("last news"),
+            _fixed("last poll"),
+        ],
+        (
+            (
+                f.id,
+                _lines(text(f.name, "bold"), text(f.url), text(f.error, "red")),
+                f.health,
+                f.articles,
+                _minute(f.last_article),
+                _minute(f.last_attempt),
+            )
+            for f in rows
+        ),
+        "No feeds. `topicwire feeds add URL` follows one.",
+    )
+
+
+def subscriptions(rows: Sequence[SubscriptionView]) -> None:
+    _print(
+        [
+            _fixed("name"),
+            Column("follows", ratio=1),
+            Column("receivers", ratio=1, overflow="fold"),
+            _fixed("state"),
+            _number("waiting"),
+        ],
+        ((s.name, _follows(s), _lines(*map(_receiver, s.receivers)), s.state, s.backlog) for s in rows),
+        "No subscriptions. `topicwire subscriptions add --help` says how to make one.",
+    )
+
+
+def preview(found: views.Preview) -> None:
+    alerts(found.alerts)
+    say(f"It would have had {found.total:,} alerts from the last {found.articles:,} articles ({found.days:g} days).")
 
 
 def explanation(found: Mapping[str, Any]) -> None:
@@ -106,6 +189,18 @@ def explanation(found: Mapping[str, Any]) -> None:
         sentences=len(found["sentences"]),
         boilerplate=" | ".join(found["body"][start:end].strip() for start, end in found["boilerplate"]),
     )
+
+
+def _follows(subscription: SubscriptionView) -> str:
+    given = subscription.settings | ({"watched names": subscription.watched} if subscription.watched else {})
+    parts = [
+        f"{key} {', '.join(map(str, value)) if isinstance(value, list) else value}" for key, value in given.items()
+    ]
+    return "; ".join(parts) or "major alerts"
+
+
+def _receiver(receiver: ReceiverView) -> Text:
+    return text(f"{receiver.to} ({receiver.delivered:,} sent) {receiver.detail}".strip())
 
 
 def _why(member: views.Member) -> str:

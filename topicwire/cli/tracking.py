@@ -14,12 +14,14 @@ from platformdirs import user_cache_path
 import topicwire
 from state.articles import Article, Reject
 from topicwire.cli import tables
-from topicwire.cli.options import DEFAULT_STATE, Files, Json, State
+from topicwire.cli.access import writer
+from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Files, Json, State
 from topicwire.cli.output import complain, console, print_json, say
 from topicwire.queries.articles import as_time
 
 if TYPE_CHECKING:
     from stream.replay import Replayed
+    from topicwire.client import Client
     from topicwire.tracker import Tracker
 
 SAMPLE = Path(topicwire.__file__).with_name("sample.jsonl")
@@ -58,24 +60,31 @@ def replay(
         int | None, typer.Option(min=0, max=64, help="Processes that analyse; by default, as many as pay.")
     ] = None,
     batch_size: Annotated[int | None, typer.Option(min=1, help="Articles a commit; it changes no result.")] = None,
+    columns: Columns = None,
+    dates: Dates = None,
 ) -> None:
     """Track an archive in time order, then exit. Run it again to go on: nothing is added twice.
 
     A bad line is reported and set aside in the store, and the exit status is then 3.
+    While `run` holds the store, the articles go to it as old news, which raises no alert.
     """
     from stream.archives.files import read_archives
+    from stream.archives.layout import Layout
 
+    layout = Layout.from_flags(columns or (), dates)
     read_archives(files)  # a missing file should leave no empty store behind
     started = time.perf_counter()
-    with topicwire.Tracker(state) as tracker:
-        done = _replay(tracker, files, workers, **({"batch_size": batch_size} if batch_size else {}))
+    with writer(state) as tracker:
+        options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
+        if isinstance(tracker, topicwire.Tracker):
+            options["workers"] = workers
+        done = _replay(tracker, files, layout=layout, **options)
     if json:
         print_json([done])
     else:
         elapsed = time.perf_counter() - started
-        say(
-            f"Read {done.read:,} articles in {elapsed:.1f} s: {done.stored:,} new, {done.alerts:,} alerts. Store: {state}"
-        )
+        outcome = f"{done.stored:,} new, {done.alerts:,} alerts"
+        say(f"Read {done.read:,} articles in {elapsed:.1f} s: {outcome}. Store: {state}")
     if done.rejected:
         lines = "1 bad line was" if done.rejected == 1 else f"{done.rejected:,} bad lines were"
         complain(f"{lines} set aside; see `topicwire export rejects --state {shlex.quote(str(state))}`.")
@@ -86,16 +95,19 @@ def explain(
     files: Files,
     state: Annotated[Path | None, typer.Option(hidden=True)] = None,
     json: Json = False,
+    columns: Columns = None,
+    dates: Dates = None,
 ) -> None:
     """Show what analysis finds in each article: names, terms, sentences, boilerplate. No store is needed."""
     from stream.archives.files import read_archives
+    from stream.archives.layout import Layout
     from stream.workers import analyser
 
     rejected = False
 
     def explained() -> Iterator[dict[str, Any]]:
         nonlocal rejected
-        for item in read_archives(files):
+        for item in read_archives(files, Layout.from_flags(columns or (), dates)):
             if isinstance(item, Reject):
                 rejected = True
                 _report(item)
@@ -120,7 +132,7 @@ def _report(reject: Reject) -> None:
     complain(f"{reject.file}:{reject.line}: {reject.cause}")
 
 
-def _replay(tracker: "Tracker", files: list[str], workers: int | None, **options: int) -> "Replayed":
+def _replay(tracker: "Tracker | Client", files: list[str], **options: Any) -> "Replayed":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     reported = 0
@@ -142,4 +154,4 @@ def _replay(tracker: "Tracker", files: list[str], workers: int | None, **options
             if reported <= REJECTS_SHOWN:
                 _report(reject)
 
-        return tracker.replay(*files, workers=workers, on_progress=show, on_reject=report, **options)
+        return tracker.replay(*files, on_progress=show, on_reject=report, **options)

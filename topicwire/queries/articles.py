@@ -43,7 +43,7 @@ def link(store: Store, number: int) -> ArticleLink:
 
 def traces_of(store: Store, entries: Iterable[Entry]) -> list[Trace]:
     """The traces of the articles' reports, whichever article stands for each."""
-    positions = set()
+    positions: set[int] = set()
     for entry in entries:
         first = store.entries[entry.report]
         members = [entry] if entry.position else [first, *live(store, first.copies)]

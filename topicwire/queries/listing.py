@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 from math import inf
+from typing import TypedDict
 
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from state.store import Store
 from stream import catalogue
@@ -15,32 +15,24 @@ from topicwire.views import ArticleView
 LEAST_URGENT = 9
 
 
-class ArticleFilter(Struct, frozen=True, kw_only=True):
+class Wanted(TypedDict, total=False):
     """An article must meet all that is given. Letter case does not matter."""
 
-    source: str = ""
-    slug: str = ""
-    language: str = ""
-    subject: str = ""
-    urgency: int | None = None  # this or more urgent, which is lower
-    start: datetime | None = None
-    end: datetime | None = None  # not included
-
-    def demands(self) -> list[list[catalogue.Facet]]:
-        """One facet of each list is required."""
-        texts = {"source": self.source, "slug": self.slug, "language": self.language, "subject": self.subject}
-        found: list[list[catalogue.Facet]] = [[(name, text.casefold())] for name, text in texts.items() if text]
-        if self.urgency is not None:
-            found.append([("urgency", level) for level in range(1, min(self.urgency, LEAST_URGENT) + 1)])
-        return found
+    source: str
+    slug: str
+    language: str
+    subject: str  # a subject code or category
+    urgency: int | None  # this or more urgent, which is lower
+    start: datetime | None
+    end: datetime | None  # not included
 
 
-def articles(store: Store, wanted: ArticleFilter, before: int | None = None) -> Iterator[ArticleView]:
+def articles(store: Store, wanted: Wanted, before: int | None = None) -> Iterator[ArticleView]:
     """In reverse order of arrival, from below the number `before`."""
-    start = -inf if wanted.start is None else seconds(wanted.start)
-    end = inf if wanted.end is None else seconds(wanted.end)
+    start = seconds(given) if (given := wanted.get("start")) else -inf
+    end = seconds(given) if (given := wanted.get("end")) else inf
     last = store.head.entries if before is None else min(before - 1, store.head.entries)
-    demands, sheets = wanted.demands(), catalogue.sheets(store, "entries")
+    demands, sheets = _demands(wanted), catalogue.sheets(store, "entries")
     for index in range(last // catalogue.ROWS, -1, -1):
         sheet = sheets.find(index)
         if sheet is None or sheet.latest < start or sheet.earliest >= end:
@@ -60,7 +52,7 @@ def articles(store: Store, wanted: ArticleFilter, before: int | None = None) -> 
 def view(store: Store, number: int) -> ArticleView:
     article, entry = store.articles[number], store.entries[number]
     return ArticleView(
-        *astuple(link(store, number)),
+        **asdict(link(store, number)),
         number=number,
         body=article.body,
         updated=None if article.updated is None else as_time(article.updated),
@@ -74,3 +66,13 @@ def view(store: Store, number: int) -> ArticleView:
         story=entry.story,
         topic=store.stories[entry.story].topic or None,
     )
+
+
+def _demands(wanted: Wanted) -> list[list[catalogue.Facet]]:
+    """One facet of each list is required."""
+    found: list[list[catalogue.Facet]] = [
+        [(name, text.casefold())] for name, text in wanted.items() if text and isinstance(text, str)
+    ]
+    if (urgency := wanted.get("urgency")) is not None:
+        found.append([("urgency", level) for level in range(1, min(urgency, LEAST_URGENT) + 1)])
+    return found

@@ -1,0 +1,107 @@
+"""The alert log: by the page, as server-sent events, and as an Atom feed."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from litestar import Response, Router, get
+from litestar.params import Parameter
+from litestar.response import Stream
+
+from state.alerts import Level
+from state.errors import NotFoundError
+from state.store import Store
+from state.subscriptions import DEFAULT
+from stream.delivery.messages import Event
+from topicwire import views
+from topicwire.api.common import LARGEST_PAGE, PAGE, Count, Limit, Request, page, service_of
+from topicwire.live.service import Service
+from topicwire.queries.alerts import alerts
+
+KEEP_ALIVE_SECONDS = 15.0
+Least = Annotated[Level, Parameter(description="This level and above.")]
+Types = Annotated[list[str] | None, Parameter(query="type", description="Such as `topic.new`; repeatable.")]
+Follow = Callable[[int], Awaitable[tuple[Sequence[Event], int]]]  # the events past an alert, and the last one looked at
+
+
+@get("/", summary="The log, oldest first")
+async def list_alerts(
+    request: Request,
+    limit: Limit = PAGE,
+    after: Count = 0,
+    last: Annotated[int | None, Parameter(ge=1, le=LARGEST_PAGE, description="Only the latest so many.")] = None,
+    level: Least = "minor",
+    types: Types = None,
+    topic: int | None = None,
+) -> Response[list[views.Alert]]:
+    rows = await service_of(request).ask(
+        lambda store: list(islice(alerts(store, after, level, types or (), topic, last), last or limit))
+    )
+    return Response(rows) if last else page(request, rows, limit, after=rows and rows[-1].id)
+
+
+@get("/stream", summary="Alerts as server-sent events", media_type="text/event-stream")
+async def stream_alerts(
+    request: Request,
+    after: Annotated[int | None, Parameter(ge=0, description="Resume after this alert.")] = None,
+    resumed: Annotated[int | None, Parameter(header="Last-Event-ID", ge=0)] = None,
+    level: Least = "minor",
+    types: Types = None,
+    topic: int | None = None,
+    subscription: Annotated[str, Parameter(description="Its alerts, in place of the other filters.")] = "",
+) -> Stream:
+    """It starts at the end of the log, unless it is told where to resume."""
+    service = service_of(request)
+
+    def filtered(store: Store, start: int) -> tuple[list[Event], int]:
+        found = list(islice(alerts(store, start, level, types or (), topic, None), PAGE))
+        return msgspec.to_builtins(found), int(found[-1].id) if len(found) == PAGE else store.head.alerts
+
+    async def follow(start: int) -> tuple[Sequence[Event], int]:
+        if subscription:
+            return await service.delivery.following(subscription, start)
+        return await service.ask(lambda store: filtered(store, start))
+
+    end = await service.ask(lambda store: store.head.alerts)
+    await follow(end)  # a filter that will not do is refused before the reply begins
+    given = after if resumed is None else resumed
+    # An id without data tells the browser where to resume, should the line drop before the first alert.
+    opening = b"id: %d\n\n" % end if given is None else b": resumed\n\n"
+    events = _events(service, follow, end if given is None else min(given, end), opening)
+    return Stream(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+async def _events(service: Service, follow: Follow, after: int, opening: bytes) -> AsyncIterator[bytes]:
+    yield opening
+    while not service.stopping.is_set():
+        if not await _news(service, after):
+            yield b":\n\n"
+            continue
+        try:
+            events, after = await follow(after)
+        except NotFoundError:  # the subscription has been removed
+            return
+        if events:
+            yield b"".join(b"id: %s\ndata: %s\n\n" % (one["id"].encode(), msgspec.json.encode(one)) for one in events)
+
+
+async def _news(service: Service, after: int) -> bool:
+    """Wait for an alert, but not past a stop or the time for a sign of life."""
+    waits = [asyncio.ensure_future(wait) for wait in (service.engine.alerts_past(after), service.stopping.wait())]
+    try:
+        await asyncio.wait(waits, timeout=KEEP_ALIVE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        return waits[0].done()
+    finally:
+        for wait in waits:
+            wait.cancel()
+
+
+@get("/atom", summary="A subscription's latest alerts as an Atom feed", media_type="application/atom+xml")
+async def atom(request: Request, subscription: str = DEFAULT) -> Response[bytes]:
+    feed = await service_of(request).delivery.atom(subscription, str(request.url))
+    return Response(feed, media_type="application/atom+xml")
+
+
+ROUTER = Router("/api/alerts", tags=["Alerts"], route_handlers=[list_alerts, stream_alerts, atom])

@@ -1,0 +1,120 @@
+"""Who may do what. Every request passes here first, whatever its route."""
+
+import binascii
+import re
+import time
+from base64 import b64decode
+from enum import IntEnum
+from hmac import compare_digest
+from ipaddress import ip_address
+from typing import Any
+
+import msgspec
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
+
+from stream import metrics
+from topicwire.settings import Settings
+
+PROBES = ("/healthz", "/readyz")
+READING = ("GET", "HEAD")
+HEADERS = [
+    (b"cache-control", b"no-store"),
+    (b"content-security-policy", b"default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+]
+_AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
+
+
+class Role(IntEnum):
+    NOBODY = 0
+    READER = 1
+    EDITOR = 2
+    OPERATOR = 3  # a command on this machine: its URLs may be private ones
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings, operator_token: str) -> None:
+        self._app = app
+        tokens = {settings.read_token: Role.READER, settings.token: Role.EDITOR, operator_token: Role.OPERATOR}
+        self._tokens = {token.encode(): role for token, role in tokens.items() if token}
+        self._anyone = Role.NOBODY if settings.token or settings.read_token else Role.EDITOR
+        self._hosts = {_host_of(host.lower()) for host in settings.hosts} - {""}
+        # On another address its names cannot be known, and a page that borrows one still has no token.
+        self._checks_host = settings.is_local or bool(self._hosts)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = time.perf_counter()
+        request: Any = scope
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in request["headers"]}
+        role = self._role(headers.get("authorization"))
+        request["state"] = {"role": role}
+
+        async def reply(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *HEADERS]
+                route = request.get("path_template") or "other"
+                method = request["method"] if request["method"] in (*READING, "POST", "DELETE") else "other"
+                metrics.HTTP_SECONDS.labels(method, route, message["status"]).observe(time.perf_counter() - started)
+            await send(message)
+
+        if refusal := self._refusal(request["method"], request["path"], headers, role):
+            await _refuse(reply, *refusal)
+        else:
+            await self._app(scope, receive, reply)
+
+    def _role(self, authorization: str | None) -> Role:
+        if authorization is None:
+            return self._anyone
+        scheme, _, credentials = authorization.partition(" ")
+        shown = credentials.strip().encode("latin-1")
+        if scheme.lower() == "basic":  # for browsers and feed readers: any user, and the token as the password
+            try:
+                shown = b64decode(shown).partition(b":")[2]
+            except binascii.Error:
+                return self._anyone
+        return next((role for token, role in self._tokens.items() if compare_digest(token, shown)), self._anyone)
+
+    def _refusal(self, method: str, path: str, headers: dict[str, str], role: Role) -> tuple[int, str] | None:
+        authority = headers.get("host", "").lower()
+        if self._checks_host and not self._is_ours(_host_of(authority)):
+            return 403, "This server is not known by that name; list the name under `hosts` in its settings."
+        if self._is_from_elsewhere(method, authority, headers):
+            return 403, "Another site's page may not use this server."
+        if role is Role.NOBODY and path not in PROBES:
+            return 401, "A valid token is needed, as in `Authorization: Bearer TOKEN`."
+        if role < Role.EDITOR and method not in READING:
+            return 403, "This token may only read."
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        """A page can point a name of its own at this machine, but not an address."""
+        try:
+            return host == "localhost" or host in self._hosts or bool(ip_address(host))
+        except ValueError:
+            return False
+
+    def _is_from_elsewhere(self, method: str, authority: str, headers: dict[str, str]) -> bool:
+        if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            follows_a_link = method in READING and headers.get("sec-fetch-dest") == "document"
+            if not follows_a_link:
+                return True
+        if (origin := headers.get("origin")) is None:
+            return False
+        theirs = origin.lower().partition("://")[2]
+        return not theirs or not (theirs == authority or theirs in self._hosts)
+
+
+def _host_of(authority: str) -> str:
+    found = _AUTHORITY.fullmatch(authority)
+    return found[1] or found[2] if found else ""
+
+
+async def _refuse(send: Send, status: int, detail: str) -> None:
+    body = msgspec.json.encode({"status": status, "detail": detail})
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    if status == 401:
+        headers += [(b"www-authenticate", b'Basic realm="topicwire"'), (b"www-authenticate", b"Bearer")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body, "more_body": False})

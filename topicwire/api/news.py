@@ -1,0 +1,150 @@
+"""Topics, stories and articles."""
+
+from datetime import datetime
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from litestar import Response, Router, get, post
+from litestar.params import Parameter
+from litestar.response import Stream
+
+from state.articles import Reject
+from state.errors import TopicwireError
+from topicwire import views
+from topicwire.api.common import PAGE, Count, Limit, Request, body_of, page, service_of
+from topicwire.corrections import Corrected, Correction
+from topicwire.exports import as_csv, as_json_lines
+from topicwire.queries import articles, listing, status, stories, topics
+
+Latest = Annotated[int, Parameter(ge=0, le=2**53, description="How many of its latest members to list; 0 for all.")]
+Start = Annotated[str, Parameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
+End = Annotated[str, Parameter(description="Likewise, and not included.")]
+
+
+@get("/topics", summary="Topics, ranked by what matters now")
+async def list_topics(request: Request, limit: Limit = PAGE, offset: Count = 0) -> Response[list[views.TopicSummary]]:
+    rows = await service_of(request).ask(lambda store: list(topics.topics(store, limit, offset)))
+    return page(request, rows, limit, offset=offset + limit)
+
+
+@get("/topics/{id:int}", summary="A topic, with its stories, volume and relatives")
+async def show_topic(request: Request, id: int, latest: Latest = PAGE) -> views.TopicDetail:
+    return await service_of(request).ask(lambda store: topics.detail(store, id, latest), long=not 0 < latest <= 200)
+
+
+@get("/stories", summary="Stories, the largest and freshest first")
+async def list_stories(
+    request: Request, limit: Limit = PAGE, offset: Count = 0, topic: int | None = None, reports: Count = 1
+) -> Response[list[views.StorySummary]]:
+    rows = await service_of(request).ask(lambda store: list(stories.stories(store, limit, topic, reports, offset)))
+    return page(request, rows, limit, offset=offset + limit)
+
+
+@get("/stories/{id:int}", summary="A story, with its articles and why each is in it")
+async def show_story(request: Request, id: int, latest: Latest = 200) -> views.StoryDetail:
+    return await service_of(request).ask(lambda store: stories.detail(store, id, latest), long=not 0 < latest <= 200)
+
+
+@get("/articles", summary="Articles, the latest arrivals first")
+async def list_articles(
+    request: Request,
+    limit: Limit = PAGE,
+    before: Annotated[int | None, Parameter(description="Only those with a lower `number`.")] = None,
+    source: str = "",
+    slug: str = "",
+    language: str = "",
+    subject: Annotated[str, Parameter(description="A subject code or category.")] = "",
+    urgency: Annotated[int | None, Parameter(description="This or more urgent; 1 is a flash.")] = None,
+    start: Start = "",
+    end: End = "",
+) -> Response[list[views.ArticleView]]:
+    wanted = listing.Wanted(
+        source=source,
+        slug=slug,
+        language=language,
+        subject=subject,
+        urgency=urgency,
+        start=_time("start", start),
+        end=_time("end", end),
+    )
+    rows = await service_of(request).ask(lambda store: list(islice(listing.articles(store, wanted, before), limit)))
+    return page(request, rows, limit, before=rows and rows[-1].number)
+
+
+@get("/article", summary="An article, by the id that it was given")
+async def show_article(request: Request, id: str, source: str = "") -> views.ArticleView:
+    return await service_of(request).ask(lambda store: listing.view(store, articles.number_of(store, id, source)))
+
+
+@post("/articles", status_code=200, summary="Add the articles of a document in any supported format")
+async def add_articles(
+    request: Request, quiet: Annotated[bool, Parameter(description="Old news: raise no alert.")] = False
+) -> views.Added:
+    """The reply comes once they are on disk. Sending a document again adds nothing."""
+    return await service_of(request).take(await body_of(request), request.headers.get("content-type", ""), quiet)
+
+
+@post("/archive", status_code=200, include_in_schema=False)
+async def add_archive(request: Request) -> int:
+    """A batch of `topicwire replay`. Returns how many articles were new."""
+    return await service_of(request).take_archive(msgspec.msgpack.decode(await body_of(request), type=views.Archived))
+
+
+@post("/corrections", status_code=200, summary="Make an editor's correction, or change the watch keywords")
+async def correct(request: Request, data: Correction) -> Corrected:
+    return await service_of(request).correct(data)
+
+
+@get("/watch", summary="The watch keywords, each with the words that count as it")
+async def list_watched(request: Request) -> dict[str, tuple[str, ...]]:
+    return await service_of(request).ask(lambda store: dict(store.head.watched))
+
+
+@get("/mine", summary="The topics of a slice of the store, found afresh by batch TopCat")
+async def mine(
+    request: Request,
+    start: Start = "",
+    end: End = "",
+    source: str = "",
+    words: Annotated[str, Parameter(query="query", description="Only articles that hold all of these.")] = "",
+    support: Annotated[int, Parameter(ge=2, le=2**31)] = 3,
+) -> list[views.MinedTopic]:
+    first, last = _time("start", start), _time("end", end)
+    return await service_of(request).read(
+        lambda reader: reader.mine(first, last, source=source, query=words, support=support)
+    )
+
+
+@get("/status", summary="What the store holds")
+async def show_status(request: Request) -> views.Status:
+    return await service_of(request).ask(status.status)
+
+
+@get("/assignments", summary="Every article's story and topic, as JSON Lines or CSV")
+async def export_assignments(request: Request, csv: bool = False) -> Stream:
+    write = as_csv if csv else as_json_lines
+    chunks = service_of(request).stream(lambda reader: write(reader.assignments()))
+    return Stream(chunks, media_type="text/csv" if csv else "application/jsonl")
+
+
+@get("/rejects", summary="The input that could not be read")
+async def list_rejects(request: Request) -> list[Reject]:
+    return await service_of(request).read(lambda reader: reader.rejects())
+
+
+def _time(name: str, spelled: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(spelled) if spelled else None
+    except ValueError:
+        raise TopicwireError(f"{name} must be a day or a time, as in 2024-03-04 or 2024-03-04T08:00:00Z.") from None
+
+
+ROUTER = Router(
+    "/api",
+    tags=["News"],
+    route_handlers=[
+        list_topics, show_topic, list_stories, show_story, list_articles, show_article, add_articles, add_archive,
+        correct, list_watched, mine, show_status, export_assignments, list_rejects,
+    ],
+)  # fmt: skip

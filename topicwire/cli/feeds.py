@@ -1,0 +1,113 @@
+"""`topicwire feeds`. Changes take effect at once if `run` is running, else at its next start."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from state.errors import TopicwireError
+from state.feeds import FeedSpec, FeedView
+from topicwire.cli import tables
+from topicwire.cli.access import existing, running, service
+from topicwire.cli.options import DEFAULT_STATE, Json, State
+from topicwire.cli.output import done, print_json, write
+from topicwire.reader import Reader
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def feeds(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """List feeds with their health; add, remove, import and export them."""
+    if context.invoked_subcommand is None:
+        show(state, json)
+    else:
+        context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
+
+
+@app.command("list")
+def show(state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """List the feeds with their health."""
+    (print_json if json else tables.feeds)(_followed(state))
+
+
+@app.command()
+def add(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Feed URLs, sites, OPML files, or well-known.")
+    ],
+    name: Annotated[str, typer.Option(help="In place of the feed's own title.")] = "",
+    headers: Annotated[
+        list[str] | None, typer.Option("--header", metavar="'NAME: VALUE'", help="Sent with each poll; repeatable.")
+    ] = None,
+    poll: Annotated[float | None, typer.Option(metavar="SECONDS", help="Between its polls.")] = None,
+    full_text: Annotated[bool, typer.Option("--full-text", help="Fetch the page of each item.")] = False,
+    silent_hours: Annotated[
+        float | None, typer.Option(help="Report it after so long without news; 0 for never.")
+    ] = None,
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Follow feeds, or change their options."""
+    from stream.feeds.opml import load_opml, write_opml
+    from topicwire.live.sources import feed_list, web_address
+
+    if any(":" not in header for header in headers or ()):
+        raise TopicwireError("--header takes 'NAME: VALUE'.")
+    fields = {key.strip(): value.strip() for key, _, value in (header.partition(":") for header in headers or ())}
+    lists = {source: load_opml(path) for source in sources if (path := feed_list(source))}
+    if lists and (name or fields or full_text or poll is not None or silent_hours is not None):
+        raise TopicwireError("Options apply to a feed given by its address, not to a list of feeds.")
+    added: list[FeedView] = []
+    with service(state) as client:
+        for source in sources:
+            if source in lists:
+                added += client.import_feeds(write_opml(lists[source]))
+            else:
+                added.append(
+                    client.add_feed(
+                        FeedSpec(web_address(source) or source, name, fields, full_text, poll, silent_hours)
+                    )
+                )
+    (print_json if json else tables.feeds)(added)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="An OPML file.")], state: State = DEFAULT_STATE, json: Json = False
+) -> None:
+    """Follow all the feeds of an OPML file."""
+    from stream.feeds.opml import load_opml, write_opml
+
+    listed = write_opml(load_opml(file))
+    with service(state) as client:
+        (print_json if json else tables.feeds)(client.import_feeds(listed))
+
+
+@app.command()
+def remove(
+    feed: Annotated[int, typer.Argument(help="A feed's id.")], state: State = DEFAULT_STATE, json: Json = False
+) -> None:
+    """Stop following a feed. Its articles stay."""
+    with service(existing(state)) as client:
+        client.remove_feed(feed)
+    done(json, f"Feed {feed} is removed.", feed=feed)
+
+
+@app.command()
+def export(state: State = DEFAULT_STATE, json: Annotated[bool, typer.Option("--json", hidden=True)] = False) -> None:
+    """Print the feeds as OPML, with their secrets masked."""
+    from stream.feeds.opml import write_opml
+
+    write([write_opml(_followed(state))])
+
+
+def _followed(state: Path) -> list[FeedView]:
+    """A running process knows of polls that it has had no cause to save."""
+    if client := running(state):
+        with client:
+            return client.feeds()
+    from stream.feeds import register
+
+    with Reader(state) as reader:
+        return reader.ask(register.views)

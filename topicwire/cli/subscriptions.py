@@ -1,0 +1,144 @@
+"""`topicwire subscriptions` and `topicwire why-not`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from msgspec.structs import replace
+
+from state.alerts import Level
+from state.subscriptions import DEFAULT, SubscriptionSpec
+from topicwire.cli import tables
+from topicwire.cli.access import existing, service
+from topicwire.cli.options import DEFAULT_STATE, Json, State
+from topicwire.cli.output import done, print_json, say
+
+app = typer.Typer()
+Name = Annotated[str, typer.Argument(metavar="SUBSCRIPTION", help="A subscription's name.")]
+Texts = list[str] | None
+
+
+def _which(*flags: str, help: str, **options: Any) -> Any:
+    return typer.Option(
+        *flags, help=help, rich_help_panel="Which alerts (all must hold; repeat one for any of)", **options
+    )
+
+
+def _when(*flags: str, help: str, **options: Any) -> Any:
+    return typer.Option(*flags, help=help, rich_help_panel="When", **options)
+
+
+@app.callback(invoke_without_command=True)
+def subscriptions(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """List subscriptions with their receivers; add, try, test and remove them."""
+    if context.invoked_subcommand is None:
+        show(state, json)
+    else:
+        context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
+
+
+@app.command("list")
+def show(state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """List the subscriptions, with the state of their receivers."""
+    with service(existing(state)) as client:
+        (print_json if json else tables.subscriptions)(client.subscriptions())
+
+
+@app.command()
+def add(
+    name: Name,
+    to: Annotated[
+        Texts, typer.Option(metavar="RECEIVER", help="terminal, a webhook or an Apprise URL; repeatable.")
+    ] = None,
+    secret: Annotated[str, typer.Option(envvar="TOPICWIRE_WEBHOOK_SECRET", help="Signs its webhooks: whsec_...")] = "",
+    operator: Annotated[
+        bool, typer.Option("--operator", help="Tell it of trouble with feeds, receivers and the disk.")
+    ] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Try it on stored history, and save nothing.")] = False,
+    types: Annotated[Texts, _which("--type", help="Such as topic.new.")] = None,
+    level: Annotated[Level | None, _which(help="This level and above.", case_sensitive=False)] = None,
+    topics: Annotated[list[int] | None, _which("--topic", help="A topic's id.")] = None,
+    names: Annotated[Texts, _which("--name", help="A person, organisation or place.")] = None,
+    words: Annotated[Texts, _which("--word", help="A word or phrase, in any inflection.")] = None,
+    sources: Annotated[Texts, _which("--source", help="A publisher.")] = None,
+    urgency: Annotated[int | None, _which(help="This or more urgent; 1 is a flash.")] = None,
+    slugs: Annotated[Texts, _which("--slug", help="An agency's slug.")] = None,
+    languages: Annotated[Texts, _which("--language", help="Such as en.")] = None,
+    categories: Annotated[Texts, _which("--category", help="A subject code.")] = None,
+    watch_list: Annotated[Path | None, _which(help="CSV: name, aliases, tickers, exclusions.", metavar="FILE")] = None,
+    mentions: Annotated[
+        bool, _which("--mentions", help="A watched name counts anywhere, not only as the subject.")
+    ] = False,
+    limit: Annotated[int | None, _when(help="Messages in --limit-seconds; more are folded into a digest.")] = None,
+    limit_seconds: Annotated[float | None, _when(help="The span of --limit; by default 60.")] = None,
+    digest: Annotated[
+        Texts, _when(help="Send only a digest, at this time of day; repeatable.", metavar="HH:MM")
+    ] = None,
+    quiet: Annotated[str, _when(help="Hold alerts in these hours.", metavar="HH:MM-HH:MM")] = "",
+    timezone: Annotated[str, _when(help="Such as Europe/London.")] = "UTC",
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Subscribe to alerts from now on. With no filter, to the major ones."""
+    from topicwire.live.subscriptions import load_watch_list
+
+    spec = SubscriptionSpec(
+        name, to=tuple(to or ()), secret=secret, operator=operator,
+        types=tuple(types or ()), level=level, topics=tuple(topics or ()),
+        names=tuple(names or ()), words=tuple(words or ()), sources=tuple(sources or ()), urgency=urgency,
+        slugs=tuple(slugs or ()), languages=tuple(languages or ()), categories=tuple(categories or ()),
+        watch=load_watch_list(watch_list) if watch_list else (), mentions=mentions,
+        limit=limit, digest=tuple(digest or ()), quiet=quiet, timezone=timezone,
+    )  # fmt: skip
+    if limit_seconds is not None:
+        spec = replace(spec, limit_seconds=limit_seconds)
+    with service(existing(state) if preview else state) as client:
+        if not preview:
+            (print_json if json else tables.subscriptions)([client.subscribe(spec)])
+        elif json:
+            print_json([client.preview(spec)])
+        else:
+            tables.preview(client.preview(spec))
+
+
+@app.command()
+def remove(name: Name, state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """Remove a subscription, with whatever it has not been sent yet."""
+    with service(existing(state)) as client:
+        client.unsubscribe(name)
+    done(json, f"The subscription {name} is removed.", name=name)
+
+
+@app.command("test")
+def send_test(name: Name = DEFAULT, state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """Send a test alert to each of its receivers. The exit status is 1 if one does not take it."""
+    with service(existing(state)) as client:
+        trials = client.send_test(name)
+    for trial in trials:
+        done(json, f"{trial.to}: {trial.detail}", to=trial.to, delivered=trial.delivered, detail=trial.detail)
+    if not all(trial.delivered for trial in trials):
+        raise typer.Exit(1)
+
+
+@app.command()
+def resume(name: Name, state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """Enable its receivers again, and retry at once."""
+    with service(existing(state)) as client:
+        client.resume(name)
+    done(json, f"The subscription {name} is resumed.", name=name)
+
+
+def why_not(
+    article: Annotated[str, typer.Argument(help="The article's id, as it was given.")],
+    name: Name = DEFAULT,
+    source: Annotated[str, typer.Option(help="Its source, if several use that id.")] = "",
+    state: State = DEFAULT_STATE,
+    json: Json = False,
+) -> None:
+    """Say why a subscription was not sent an article."""
+    with service(existing(state)) as client:
+        verdict = client.why_not(article, name, source=source)
+    if json:
+        print_json([verdict])
+    else:
+        say(f"{'Delivered' if verdict.delivered else 'Not delivered'}. {verdict.detail}")

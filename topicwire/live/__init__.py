@@ -1,0 +1,1 @@
+"""A running service: its parts, its sources and its life."""

@@ -1,0 +1,128 @@
+"""One desk with all its parts, and the operations that routes call. It starts no task: `runner` does."""
+
+import asyncio
+import secrets
+import tempfile
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from state.errors import TopicwireError
+from state.store import Store
+from stream import metrics
+from stream.delivery.receivers import Terminal
+from stream.delivery.service import Delivery
+from stream.engine import Engine
+from stream.feeds.poller import Feeds
+from stream.formats.documents import Document, read_document
+from stream.loop import Loop
+from stream.mirror import Mirror
+from stream.net.client import Http
+from stream.replay import batches, replay
+from topicwire import corrections, views
+from topicwire.live.sources import layout_of
+from topicwire.queries import alerts
+from topicwire.reader import Reader
+from topicwire.settings import Settings
+
+Result = TypeVar("Result")
+SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
+BATCH_ARTICLES = 100  # of one document in one commit, so that others get their turn
+PARSED_AT_ONCE = 20_000  # bytes; a thread would cost more than a smaller document does
+STALLED_SECONDS = 60.0
+
+
+class Service:
+    def __init__(self, state: Path, settings: Settings, terminal: Terminal = None) -> None:
+        self.state = state
+        self.settings = settings
+        self.operator_token = secrets.token_urlsafe(32)
+        self.started = False
+        self.stopping = asyncio.Event()
+        self._layout = layout_of(settings)
+        self._store = Store(state)
+        self._mirror = Mirror(self._store)
+        self._loop = Loop(self._store, self._mirror.commit_primary)
+        self._long_jobs = ThreadPoolExecutor(1, "long jobs")
+        self.engine = Engine(self._loop)
+        self.http = Http(allow_private=settings.allow_private)
+        self.delivery = Delivery(self.engine, self.http, alerts.render, terminal)
+        self.feeds = Feeds(self.engine, self.http, settings.poll, self.delivery.tell_operator)
+
+    async def warm_up(self) -> None:
+        """Load or compile every kernel and rebuild the desk's memory, so that the first article waits for neither."""
+
+        def rehearse() -> None:
+            with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Store(Path(folder)) as store:
+                replay(Loop(store), [str(SAMPLE)], workers=0)
+            self._loop.desk()
+
+        await self.engine.between_commits(rehearse)
+        await self.engine.apply()  # the models' versions, and proof that the store can be written
+
+    def hindrance(self) -> str:
+        """Why it is not ready, or nothing."""
+        if self.stopping.is_set():
+            return "stopping"
+        if not self.started:
+            return "starting"
+        return f"stalled: input has waited {lag:.0f} s" if (lag := self.engine.lag()) > STALLED_SECONDS else ""
+
+    async def ask(self, query: Callable[[Store], Result], long: bool = False) -> Result:
+        """Query the last commit. A `long` query, whose work has no bound, holds up no commit and no other query."""
+        return await (self.read(lambda reader: reader.ask(query)) if long else self._mirror.ask(query))
+
+    async def read(self, job: Callable[[Reader], Result]) -> Result:
+        def work() -> Result:
+            with Reader(self.state) as reader:
+                return job(reader)
+
+        return await self._at_length(work)
+
+    async def stream(self, job: Callable[[Reader], Iterator[bytes]]) -> AsyncIterator[bytes]:
+        with await self._at_length(lambda: Reader(self.state)) as reader:
+            lines = job(reader)
+            while chunk := await self._at_length(lambda: b"".join(islice(lines, 1000))):
+                yield chunk
+
+    async def take(self, data: bytes, content_type: str = "", quiet: bool = False) -> views.Added:
+        def parse() -> Document:
+            with metrics.STAGE_SECONDS.labels("parse").time():
+                return read_document(data, "the request", content_type=content_type, layout=self._layout)
+
+        is_small = len(data) < PARSED_AT_ONCE and data.startswith((b"{", b"["))
+        document = parse() if is_small else await asyncio.to_thread(parse)
+        if document.rejects and not document.articles:
+            first = document.rejects[0]
+            raise TopicwireError(f"The request holds no article; line {first.line}: {first.cause.rstrip('.')}.")
+        if document.rejects:
+            await self.engine.apply(document.rejects)
+        raised: list[int] = []
+        for batch in batches(document.articles, BATCH_ARTICLES):
+            raised += await self.engine.add(batch, quiet=quiet)
+        return views.Added(len(document.articles), document.rejects, list(map(str, raised)))
+
+    async def take_archive(self, part: views.Archived) -> int:
+        """Old news, which raises no alert. Returns how many articles are new, which other sources may inflate."""
+        if part.rejects:
+            await self.engine.apply(part.rejects)
+        before = await self.ask(lambda store: store.head.entries)
+        await self.engine.add(part.articles, quiet=True)
+        return min(await self.ask(lambda store: store.head.entries) - before, len(part.articles))
+
+    async def correct(self, correction: corrections.Correction) -> corrections.Corrected:
+        command = await self.ask(await asyncio.to_thread(corrections.prepare, correction))
+        await self.engine.apply([command])
+        return await self.ask(lambda store: corrections.outcome(store, command))
+
+    async def close(self) -> None:
+        await self.http.aclose()
+        await asyncio.to_thread(self.engine.close)
+        self._long_jobs.shutdown(cancel_futures=True)
+        self._mirror.close()
+        self._store.close()
+
+    async def _at_length(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._long_jobs, work)

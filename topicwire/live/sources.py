@@ -1,0 +1,105 @@
+"""What each SOURCE of `run` is. To add a kind, add a branch to `resolve` that gives a task."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from io import BytesIO
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from state.errors import TopicwireError
+from state.feeds import FeedSpec
+from stream.archives.files import read_archives
+from stream.archives.layout import Layout
+from stream.archives.ordering import in_time_order
+from stream.engine import Engine
+from stream.feeds import register
+from stream.feeds.opml import WELL_KNOWN, load_opml
+from stream.folder import BATCH_ARTICLES, watch_folder
+from stream.formats.detection import ENDINGS, ending_of
+from stream.replay import batches
+from topicwire.settings import Settings
+
+Task = Callable[[Engine], Coroutine[Any, Any, None]]
+_SITE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/.*)?", re.IGNORECASE)
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Sources:
+    feeds: list[FeedSpec] = field(default_factory=list)
+    tasks: dict[str, Task] = field(default_factory=dict)  # by a name that is fit for the log
+    lists: list[Path] = field(default_factory=list)  # the files that name feeds
+
+
+def resolve(settings: Settings) -> Sources:
+    """Raises for a source that will not do, before anything has been started."""
+    found = Sources(list(settings.feeds))
+    layout = layout_of(settings)
+    for source in settings.sources:
+        path = Path(source)
+        if url := web_address(source):
+            found.feeds.append(FeedSpec(url))
+        elif opml := feed_list(source):
+            found.feeds += load_opml(opml)
+            found.lists.append(opml)
+        elif "://" in source:
+            raise TopicwireError(
+                f"A source cannot start with {source.partition('://')[0]}://; feeds use http or https."
+            )
+        elif source and path.is_dir():
+            found.tasks[f"folder {path}"] = partial(watch_folder, path=path, read=partial(read_archives, layout=layout))
+        else:
+            read_archives([source])
+            found.tasks[f"file {path}"] = partial(_read_once, path=source, layout=layout)
+    for feed in found.feeds:
+        register.checked(feed)
+    return found
+
+
+def layout_of(settings: Settings) -> Layout:
+    return Layout.from_flags(map("=".join, settings.columns.items()), settings.dates)
+
+
+async def _read_once(engine: Engine, path: str, layout: Layout) -> None:
+    with await asyncio.to_thread(lambda: in_time_order(read_archives([path], layout))) as archive:
+        rejects = archive.rejects()
+        while some := list(islice(rejects, BATCH_ARTICLES)):
+            await engine.apply(some)
+            log.warning("Rejected %s, line %d: %s", some[0].file, some[0].line, some[0].cause)
+        for batch in batches(archive.articles(), BATCH_ARTICLES):
+            await engine.add(batch)
+        log.info("Read %s: %d articles, %d rejects.", path, archive.total, archive.rejected)
+
+
+def web_address(source: str) -> str | None:
+    """A site may be given without its scheme, unless that could be a mistyped file's name.
+
+    >>> web_address("example.org/news"), web_address("wire.csv")
+    ('https://example.org/news', None)
+    """
+    if source.lower().startswith(("http://", "https://")):
+        return source
+    is_file = ending_of(source.partition("/")[0]) in (*ENDINGS, ".opml", ".toml", ".txt")
+    return f"https://{source}" if _SITE.fullmatch(source) and not is_file and not Path(source).exists() else None
+
+
+def feed_list(source: str) -> Path | None:
+    """The OPML file that a source names, if it does. Readers often export one as .xml."""
+    path = Path(source)
+    if "://" in source:
+        return None
+    if source == "well-known" and not path.exists():
+        return WELL_KNOWN
+    if path.suffix.lower() == ".opml":
+        return path
+    try:
+        with path.open("rb") if path.is_file() else nullcontext(BytesIO()) as file:
+            return path if re.match(rb"[^<]{0,8}(<[?!][^>]*>\s*)*<opml", file.read(2000), re.IGNORECASE) else None
+    except OSError:
+        return None

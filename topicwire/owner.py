@@ -1,0 +1,44 @@
+"""How a command finds the `run` that holds a store: a file in the state folder that only its user can read."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+FILE = "run.json"
+
+
+class Owner(msgspec.Struct, frozen=True):
+    url: str
+    token: str  # made at each start; whoever shows it is the operator
+    pid: int
+
+
+@contextmanager
+def announced(state: Path, owner: Owner) -> Iterator[None]:
+    """For the process that holds the store. The lock ends with it, so a file left by a crash misleads nobody."""
+    path, draft = state / FILE, state / f".{FILE}"
+    draft.unlink(missing_ok=True)
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", buffering=0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.write(msgspec.json.encode(owner))
+        draft.replace(path)
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def find(state: Path) -> Owner | None:
+    try:
+        with (state.expanduser() / FILE).open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return msgspec.json.decode(file.read(), type=Owner)
+    except OSError:
+        pass
+    return None
