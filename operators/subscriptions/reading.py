@@ -1,8 +1,10 @@
 """A stored article as filters read it. Each part is worked out only if some filter asks."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
+from operators.admission.coreference import Group
 from operators.analysis.forms import plain
 from operators.analysis.terms import stems_of
 from state.records import Entry, Trace
@@ -58,34 +60,26 @@ class Reading:
     @cached_property
     def names(self) -> set[str]:
         """Every form under which it names someone, and the names that the tracker took those for."""
-        if self.trace is None:
-            return set()
-        forms = set(self.trace.basket)
-        for kind, *written in self.trace.groups:
-            forms.update(written)
-            if kind == "PER":
-                forms.add(written[0].rpartition(" ")[2])
-        return set(map(self.meant, forms))
+        return self._forms(self.trace.groups, self.trace.basket) if self.trace else set()
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """Also the first words of organisations, since news of Texaco Canada is news of Texaco."""
+        return self.names | self._parents(self.trace.groups) if self.trace else set()
 
     @cached_property
     def subjects(self) -> set[str]:
-        """The forms of the names in its headline, and of its most prominent name."""
+        """Of those, the ones in its headline; and its most prominent name, unless the headline is about others."""
         if self.trace is None:
             return set()
-        chosen = [group for group in self.trace.groups if any(phrase_of(form) in self.headline for form in group[1:])]
-        forms = set()
-        if self.trace.genre != "roundup":
-            forms.add(self.trace.subject)
-            # Where the headline names others, being the commonest name is not enough.
-            if any(group[0] != "LOC" for group in chosen) and self.trace.groups[0] not in chosen:
-                forms.clear()
-            else:
-                chosen += self.trace.groups[:1]
-        for kind, *written in chosen:
-            forms.update(written)
-            if kind == "PER":
-                forms.add(written[0].rpartition(" ")[2])
-        return set(map(self.meant, forms))
+        groups, resolved = self.trace.groups, []
+        chosen = [group for group in groups if any(f" {form} " in self.headline for form in group[1:])]
+        others = any(group[0] != "LOC" for group in chosen) and groups[0] not in chosen
+        if self.trace.genre != "roundup" and not others:
+            chosen += groups[:1]
+            resolved.append(self.trace.subject)
+        headed = {form for form in self.mentioned if f" {form} " in self.headline}
+        return headed | self._forms(chosen, resolved) | self._parents(chosen)
 
     @cached_property
     def title(self) -> str:
@@ -106,3 +100,14 @@ class Reading:
     @cached_property
     def stems(self) -> str:
         return stemmed(self.phrase)
+
+    def _forms(self, groups: Iterable[Group], resolved: Iterable[str]) -> set[str]:
+        forms = set(resolved)
+        for kind, *written in groups:
+            forms.update(written)
+            if kind == "PER":
+                forms.add(written[0].rpartition(" ")[2])
+        return set(map(self.meant, forms))
+
+    def _parents(self, groups: Iterable[Group]) -> set[str]:
+        return {self.meant(group[1].partition(" ")[0]) for group in groups if group[0] == "ORG"}

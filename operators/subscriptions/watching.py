@@ -36,7 +36,7 @@ class WatchList:
 
     def find(self, reading: Reading, anywhere: bool) -> list[str]:
         """The watched names that the article is about, or with `anywhere` that it mentions."""
-        forms = reading.names if anywhere else reading.subjects
+        forms = reading.mentioned if anywhere else reading.subjects
         variants = [form for form, (meant, _) in reading.store.head.aliases.items() if meant in forms]
         found = {nth for form in (*forms, *variants) for nth in self._forms.get(form, ())}
         found.update(self._written(reading.text if anywhere else reading.title))

@@ -26,8 +26,7 @@ FIRST_RETRY_SECONDS = 0.5
 LONGEST_RETRY_SECONDS = 300.0
 FAILURES_BEFORE_TELLING = 10  # about four minutes
 LONGEST_SLEEP_SECONDS = 30.0  # timers stand still while a machine is suspended
-RENDERED_AHEAD = 16
-MOST_FOLDED = 200
+MOST_AT_ONCE = 200  # alerts rendered in one read, or folded into one digest
 MOST_NOTES = 50
 log = logging.getLogger(__name__)
 
@@ -45,13 +44,12 @@ class Depot:
     tell_operator: Callable[[str], Awaitable[None]]
     save: Callable[[], Awaitable[None]]
     unsaved: asyncio.Event = field(default_factory=asyncio.Event)
-    log_end: int = 0
     sorted_to: int = 0  # couriers have been handed their alerts up to here
     last_notice: int = 0  # among those
 
     def is_current(self, rendered_at: int) -> bool:
         """Whether what was rendered when the log ended there is known to show nothing withdrawn since."""
-        return self.last_notice <= rendered_at and max(self.sorted_to, rendered_at) >= self.log_end
+        return self.last_notice <= rendered_at and max(self.sorted_to, rendered_at) >= self.engine.last_alert
 
 
 class Courier:
@@ -69,6 +67,7 @@ class Courier:
         self._trouble = ""
         self._failures = 0  # in a row
         self._retry_at = 0.0
+        self._streak = 4
         self.follow(spec, receiver)
 
     def follow(self, spec: SubscriptionSpec, receiver: Receiver | None) -> None:
@@ -164,20 +163,24 @@ class Courier:
         return 0
 
     async def _send_singly(self) -> None:
-        numbers = [number for number, _ in islice(self.waiting, 1 if self._failures else RENDERED_AHEAD)]
+        """A read waits its turn at the desk, so one renders twice as many as the last could be used for."""
+        numbers = [number for number, _ in islice(self.waiting, min(max(2 * self._streak, 1), MOST_AT_ONCE))]
         rendered_at, events = await self.depot.engine.read(lambda store: self._render(store, numbers))
+        usual, self._streak = self._streak, 0
         for number in numbers:
             if number in events:
                 await self._send(*events[number])
                 self._count()
             self.waiting.popleft()
+            self._streak += 1
             self._touch()
             if not (self.waiting and self.depot.is_current(rendered_at) and self.decision().reason == "send"):
-                return
+                break
+        self._streak = max(self._streak, usual * 7 // 8, 4)
 
     async def _send_digest(self) -> None:
         cursor, engine = self.cursor, self.depot.engine
-        numbers = [number for number, _ in islice(self.waiting, MOST_FOLDED)]
+        numbers = [number for number, _ in islice(self.waiting, MOST_AT_ONCE)]
         if cursor.folded < numbers[0]:
             cursor.folded = numbers[-1]
             self._touch()

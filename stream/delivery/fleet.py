@@ -96,8 +96,9 @@ class Fleet:
                     courier.saved()
 
     async def _watch(self) -> None:
+        end = 0
         while True:
-            self.depot.log_end = await self.depot.engine.alerts_past(self.depot.log_end)
+            end = await self.depot.engine.alerts_past(end)
             self._behind.set()
 
     async def _sort(self) -> None:

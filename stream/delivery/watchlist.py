@@ -42,7 +42,7 @@ def read_watch_list(data: bytes, name: str) -> tuple[Watched, ...]:
             raise TopicwireError(f"Line {line} of {name} has more cells than the header; put such a value in quotes.")
         if not any(cells) or list(map(_column, cells)) == columns:
             continue
-        who = cells[columns.index("name")] if columns.index("name") < len(cells) else ""
+        who = " ".join(cells[columns.index("name")].split()) if columns.index("name") < len(cells) else ""
         if not any(map(str.isalnum, who)):
             raise TopicwireError(f"Line {line} of {name} has no name.")
         known = found.setdefault(who, {})
@@ -77,7 +77,7 @@ def _rows(text: str, separator: str, strict: bool = False) -> list[Row]:
     rows = [(reader.line_num, row) for row in reader]
     if strict and rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1][1]):
         raise csv.Error("a quote is never closed")
-    return [(line, [" ".join(cell.strip().replace("\n", ";").split()) for cell in row]) for line, row in rows]
+    return [(line, [cell.strip() for cell in row]) for line, row in rows]
 
 
 def _column(heading: str) -> str:
@@ -86,7 +86,7 @@ def _column(heading: str) -> str:
 
 
 def _values(cell: str, column: str) -> list[str]:
-    values = [value.strip() for value in re.split(r"[;|,]", cell)]
+    values = [" ".join(value.split()) for value in re.split(r"[;|,\n]", cell)]
     values = [value for value in values if any(map(str.isalnum, value)) and value.casefold() not in ("n/a", "#n/a")]
     if column == "tickers":
         return values

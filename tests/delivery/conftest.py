@@ -1,0 +1,23 @@
+import pytest
+from post_office import Inbox
+
+from stream.delivery import courier
+
+
+@pytest.fixture
+def inboxes(monkeypatch):
+    monkeypatch.setattr(courier, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(courier, "LONGEST_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(courier, "LONGEST_SLEEP_SECONDS", 0.02)  # so that a test's clock may leap
+    monkeypatch.setenv("no_proxy", "*")
+    made = [Inbox() for _ in range(3)]
+    yield made
+    for inbox in made:
+        inbox.open.set()
+        inbox.shutdown()
+        inbox.server_close()
+
+
+@pytest.fixture
+def inbox(inboxes):
+    return inboxes[0]

@@ -1,0 +1,82 @@
+"""An article's text stays text in the terminal, in chat and in Atom."""
+
+import io
+
+import feedparser
+import pytest
+from post_office import flash, in_loop, office_in
+
+from state.errors import TopicwireError
+from state.subscriptions import DEFAULT, TERMINAL, SubscriptionSpec
+from stream.delivery.chat import ChatReceiver, body_of
+from stream.delivery.messages import digest_of, own_event
+
+HOSTILE = "Dam bursts \x1b[2J@everyone <!channel> <b>now</b> [win](https://example.org) *big*"
+
+
+@in_loop
+async def test_the_terminal_gets_plain_lines_and_the_operator_s_notes(tmp_path):
+    stream = io.StringIO()
+    async with office_in(tmp_path, terminal=stream) as office:
+        await office.delivery.configure([SubscriptionSpec(DEFAULT, (TERMINAL,))])
+        await office.delivery.tell_operator("The disk is nearly full.")
+        await office.post(flash(0, title=HOSTILE))
+        await office.drained()
+    note, alert = stream.getvalue().splitlines()
+    assert note.endswith("The disk is nearly full.")
+    assert "<b>now</b>" in alert and "\x1b" not in alert
+
+
+@in_loop
+async def test_chat_gets_no_markup_or_mentions_and_long_text_is_shortened(tmp_path, inbox):
+    inbox.replies = [(500, {})]
+    async with office_in(tmp_path) as office:
+        await office.delivery.add(SubscriptionSpec("chat", (inbox.url.replace("http", "json"),)), trusted=True)
+        await office.post(flash(0, title=HOSTILE + " and more" * 500, url="https://example.org/a_b?c=<@1>"))
+        await office.drained()
+    [message] = inbox.taken
+    text = message["title"] + message["message"]
+    assert "everyone" in text and not set(text) & set("@<>[]*\x1b")
+    assert message["title"].endswith("…") and len(message["title"]) <= 250
+    assert "https://example.org/a_b?c=" in text
+
+
+def test_a_digest_too_long_for_a_service_says_how_much_is_left_out():
+    events = [own_event("story.new", str(nth), 0, f"Headline number {nth}") for nth in range(100)]
+    body = body_of(digest_of(events, "d", 0, "all"), 160)
+    *lines, rest = body.splitlines()
+    assert len(body) <= 160 and lines[0] == "• Headline number 0" and rest == f"… and {100 - len(lines)} more"
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["json://intranet.example/x", "mailto://a:b@intranet.example", "syslog://x", "slack://a/b/c?template=t.json"],
+)
+def test_a_stranger_s_apprise_url_may_name_no_host_or_file(url):
+    with pytest.raises(TopicwireError, match="operator"):
+        ChatReceiver(url, trusted=False)
+
+
+@in_loop
+async def test_a_stranger_may_name_a_hosted_service_whose_token_is_not_shown(tmp_path):
+    async with office_in(tmp_path, sending=False) as office:
+        view = await office.delivery.add(SubscriptionSpec("chat", (f"discord://{'1' * 18}/{'t' * 40}",)), False)
+        with pytest.raises(TopicwireError, match="cannot read this nosuch://"):
+            await office.delivery.add(SubscriptionSpec("bad", ("nosuch://token",)), True)
+    assert view.receivers[0].to.startswith("discord://…") and "1111111" not in str(view)
+
+
+@in_loop
+async def test_atom_holds_the_subscription_s_alerts_as_text(tmp_path):
+    async with office_in(tmp_path) as office:
+        await office.subscribe("all")
+        await office.post(flash(0, title=HOSTILE, url="javascript:alert(1)"), flash(1, url="https://example.org/1"))
+        await office.post(flash(2), {"id": "f2", "status": "canceled"})
+        document = await office.delivery.atom("all", "http://127.0.0.1:8760/all.atom?token=s3cr3t")
+    feed = feedparser.parse(io.BytesIO(document))
+    retraction, rates, dam = feed.entries
+    assert not feed.bozo and feed.version == "atom10"
+    assert retraction.title == "Retracted: article f2 from Wire"
+    assert rates.link == "https://example.org/1"
+    assert "<b>now</b>" in dam.title and dam.title_detail.type == "text/plain"
+    assert not any(word in document for word in (b"javascript", b"s3cr3t", b"Volcano"))

@@ -1,0 +1,153 @@
+import time
+
+import pytest
+from post_office import flash, in_loop, office_in
+from wires import NOUNS, Wire, ferry
+
+from state.errors import TopicwireError
+from state.inputs import Alias, MergeTopics, Mute, Tick
+from state.subscriptions import SubscriptionSpec, Watched
+from topicwire import Tracker
+
+TEXACO = {
+    "id": "texaco",
+    "title": "Texaco appeals against record damages",
+    "body": "Texaco Inc <TX> said it would appeal to a higher court. Texaco lost the case last year, and its "
+    "lawyers doubt that the U.S. will help. Analysts at Goldman Sachs expect oil prices to fall.",
+    "source": "Northern Wire",
+    "urgency": 3,
+    "slug": "OIL-TEXACO/APPEAL",
+    "language": "en-GB",
+    "categories": ["medtop:04000000"],
+}
+FILTERS = {
+    "names": ({"names": ("TEXACO Inc.",)}, {"names": ("Pennzoil",)}),
+    "words": ({"words": ("oil price",)}, {"words": ("price oil", "tex")}),
+    "source": ({"sources": ("northern wire",)}, {"sources": ("Wire",)}),
+    "urgency": ({"urgency": 3}, {"urgency": 2}),
+    "slug": ({"slugs": ("oil-texaco",)}, {"slugs": ("gas",)}),
+    "language": ({"languages": ("en",), "names": ("United States",)}, {"languages": ("e",), "names": ("Texaco",)}),
+    "category": ({"categories": ("04000000",)}, {"categories": ("medtop:01000000",)}),
+    "watch": ({"watch": (Watched("Oil", (), ("NYSE:TX",)),)}, {"watch": (Watched("Texaco", (), (), ("courts",)),)}),
+    "not-subject": ({"watch": (Watched("Goldman Sachs"),), "mentions": True}, {"watch": (Watched("Goldman Sachs"),)}),
+}  # fmt: skip
+
+
+@in_loop
+async def test_each_filter_passes_its_own_and_names_itself_when_it_refuses(tmp_path):
+    async with office_in(tmp_path) as office:
+        for reason, (passing, failing) in FILTERS.items():
+            await office.subscribe(f"with {reason}", **passing)
+            await office.subscribe(reason, **failing)
+        await office.post(TEXACO)
+        await office.subscribe("late", names=("Texaco",))
+        for reason in FILTERS:
+            assert await office.got(f"with {reason}") == [("article.matched", "texaco")], reason
+            assert (await office.got(reason), await office.why("texaco", reason)) == ([], reason)
+        assert await office.why("texaco", "late") == "before-subscription"
+
+
+@in_loop
+async def test_without_filters_only_major_alerts_pass(tmp_path):
+    async with office_in(tmp_path) as office:
+        await office.subscribe("plain")
+        await office.subscribe("stories", types=("topicwire.story.new",))
+        await office.subscribe("texaco", names=("Texaco",))
+        await office.post(ferry(0, urgency=1), ferry(1), ferry(2), TEXACO)
+        assert await office.got("plain") == [("story.breaking", "ferry0")]
+        assert await office.got("stories") == [("story.new", "ferry2")]
+        assert [await office.why(id, "plain") for id in ("ferry0", "ferry2", "texaco")] == [
+            "delivered",
+            "level",
+            "no-alert",
+        ]
+
+
+@pytest.mark.parametrize("settings", [{"names": ("Caltex",)}, {"watch": (Watched("Caltex"),)}])
+@in_loop
+async def test_an_editor_s_alias_counts(tmp_path, settings):
+    async with office_in(tmp_path) as office:
+        await office.subscribe("oil", **settings)
+        await office.engine.apply([Alias("Caltex", "Texaco")])
+        await office.post(TEXACO)
+        assert await office.matched("oil") == ["texaco"]
+
+
+@in_loop
+async def test_reprints_and_versions_match_nothing_again_and_an_embargo_waits(tmp_path):
+    release = time.time() + 3600
+    async with office_in(tmp_path) as office:
+        await office.subscribe("ferries", words=("ferry",))
+        await office.post(ferry(0), ferry(0, id="copy", source="B"), ferry(0, version=2, title="Ferry lost"))
+        await office.post(ferry(1, embargo=release))
+        assert await office.matched("ferries") == ["ferry0"]
+        assert [await office.why(id, "ferries") for id in ("copy", "ferry1")] == ["reprint", "embargoed"]
+        await office.engine.apply([Tick(release + 1)])
+        assert await office.matched("ferries") == ["ferry0", "ferry1"]
+
+
+@in_loop
+async def test_a_watched_name_alerts_once_a_story_across_restarts(tmp_path):
+    watch = (*(Watched(f"Firm{nth} Holdings") for nth in range(5000)), Watched("Selwyn Lines Ltd"))
+    async with office_in(tmp_path) as office:
+        await office.subscribe("firms", watch=watch, mentions=True)
+        await office.post(ferry(0))
+    async with office_in(tmp_path) as office:
+        await office.post(ferry(1), ferry(2), {"id": "pay", "title": "Selwyn Lines doubles its bakers' pensions"})
+        assert await office.got("firms") == [("article.matched", "ferry0"), ("article.matched", "pay")]
+        assert await office.why("ferry1", "firms") == "already-told"
+        [event, _], _ = await office.delivery.following("firms", 0)
+        assert event["data"]["added"] == ["Selwyn Lines Ltd"]
+
+
+@in_loop
+async def test_a_topic_is_followed_through_a_merge_until_it_is_muted(tmp_path):
+    wire = Wire()
+    subjects = [wire.subject() | {"words": NOUNS[start : start + 4]} for start in (0, 4)]
+    with Tracker(tmp_path) as tracker:
+        tracker.add(wire.days(0, 8, subjects, each=3, noise=20))
+        kept, gone = sorted(topic.id for topic in tracker.topics(2))
+        now = tracker.status().clock.timestamp()
+    async with office_in(tmp_path, lambda: now) as office:
+        await office.subscribe("topic", topics=(gone,), types=("topic.merged", "article.matched"))
+        await office.engine.apply([MergeTopics(kept, gone)])
+        inside, muted = (wire.report(subjects[0], 180) for _ in range(2))
+        await office.post(inside, flash(0))
+        await office.engine.apply([Mute(kept)])
+        await office.post(muted)
+        assert "topic.merged" in dict(await office.got("topic"))
+        assert await office.matched("topic") == [inside["id"]]
+        assert [await office.why(id, "topic") for id in ("f0", muted["id"])] == ["topic", "muted"]
+
+
+@in_loop
+async def test_a_preview_shows_what_history_would_have_sent_and_stores_nothing(tmp_path):
+    with Tracker(tmp_path) as tracker:
+        logged = len(tracker.add([ferry(0), ferry(1), ferry(2), TEXACO]))
+    async with office_in(tmp_path) as office:
+        spec = SubscriptionSpec("try", names=("Port Selwyn",), types=("article.matched", "story.new"))
+        preview = await office.delivery.preview(spec, limit=3)
+        assert (preview.articles, preview.total) == (4, 4)
+        assert [event["data"]["articles"][0]["id"] for event in preview.alerts] == ["ferry1", "ferry2", "ferry2"]
+        assert await office.delivery.list() == []
+        assert await office.engine.read(lambda store: store.head.alerts) == logged
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"types": ("story.old",)}, "story.old"),
+        ({"timezone": "Berlin"}, "time zone 'Berlin'"),
+        ({"quiet": "22:00"}, "start and"),
+        ({"digest": ("25:00",)}, "25:00"),
+        ({"words": ("?",)}, "no letter"),
+        ({"topics": (9,)}, "no topic 9"),
+        ({"to": ("example.org/hook",)}, "A receiver is"),
+        ({"to": ("https://example.org/hook",), "secret": "hunter2!"}, "base64"),
+    ],
+)
+@in_loop
+async def test_a_mistake_is_named(tmp_path, settings, cause):
+    async with office_in(tmp_path, sending=False) as office:
+        with pytest.raises(TopicwireError, match=cause):
+            await office.delivery.add(SubscriptionSpec("x", **settings), trusted=True)

@@ -1,0 +1,42 @@
+import pytest
+
+from state.errors import TopicwireError
+from state.subscriptions import Watched
+from stream.delivery.watchlist import read_watch_list
+
+CLEAN = 'name,aliases,tickers,exclusions\nNestlé SA,Nespresso|Nescafé,NESN,\n"Apple, Inc.",,AAPL,Big Apple\n'
+SAVED = {
+    "clean": CLEAN.encode(),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "signature": CLEAN.encode("utf-8-sig"),
+    "unicode text": CLEAN.replace(",", "\t").replace("\t Inc", ", Inc").encode("utf-16"),
+    "title": f"Our clients, March\n\n{CLEAN},,,\n".encode(),
+    "own headings": (
+        'Ticker;Sector;Company Name;Alias;Exclude\nNESN;Food;Nestlé SA;"Nespresso, Nescafé"\n'
+        "AAPL;IT;Apple, Inc.;n/a;Big Apple"
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_list_reads_the_same_however_it_was_saved(form):
+    assert read_watch_list(SAVED[form], "a.csv") == (
+        Watched("Nestlé SA", ("Nespresso", "Nescafé"), ("NESN",)),
+        Watched("Apple, Inc.", (), ("AAPL",), ("Big Apple",)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"Texaco,TX\n", "needs a header"),
+        (b"name,tickers\n", "no names"),
+        (b"name,tickers\n,TX\n", "Line 2 .* no name"),
+        (b"name,tickers\nApple, Inc.,AAPL\n", "Line 2 .* more cells"),
+        (b'name,tickers\n"Apple,AAPL\nTexaco,TX\n', "quote"),
+        (b"PK\x03\x04\x00\x00\x81\x8d", "not text"),
+    ],
+)
+def test_a_list_that_cannot_be_read_names_the_cause(data, cause):
+    with pytest.raises(TopicwireError, match=cause):
+        read_watch_list(data, "a.csv")
