@@ -84,7 +84,7 @@ class Window:
             subject=subject,
             basket=basket,
             shown=shown,
-            gist=gist_of(analysis.terms, weights, analysis.view_ends),
+            gist=gist_of(analysis.terms, weights, analysis.view_ends, basket, self.itemsets),
             quiet=entry.quiet,
         )
         self.index.stage(trace)

@@ -70,6 +70,7 @@ class Story(Struct, omit_defaults=True, gc=False):
     reports: list[int] = []  # the positions of their traces, ascending
     routine_reports: int = 0
     topic: int = 0
+    loose: bool = False  # it is in its topic for want of a better, and has no say in what the topic is
     merged_into: int = 0
     announced: bool = False
     broke: bool = False  # `story.breaking` was sent

@@ -38,6 +38,7 @@ class Topic(Struct, omit_defaults=True, gc=False):
     unsampled: int = 0  # reports that came or went since the three below were worked out
     signature: bytes = b""  # uint32 (term, weight) pairs
     embedding: bytes = b""  # int8
+    words: float = 0.0
     profile: list[tuple[str, str, float]] = []  # (item, as shown, share of the sample), the most telling first
     itemsets: list[tuple[str, ...]] = []  # the latest that its articles support
     examined: int = 0  # its size when it was last tried for a split

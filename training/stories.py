@@ -7,6 +7,7 @@ DATA holds streams/NAME.jsonl.gz and NAME.gold.tsv for the five story streams.
 
 import argparse
 import random
+import re
 import tempfile
 import warnings
 from collections import Counter
@@ -19,6 +20,7 @@ from msgspec.structs import replace
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from operators.clock import DAY
 from operators.desk import Desk
 from operators.stories.features import CENTROID, CONTEXT, JOIN_FEATURES, TWIN_FEATURES
 from operators.stories.index import Floats
@@ -36,6 +38,8 @@ ROUNDS = 4
 NETWORKS = 3  # averaged into one wider network
 UNITS = 16
 SUMMARY_WORDS = 40
+SUMMARY_ARTICLES = 4_000
+WIRE_ARTICLES = 8_000
 
 
 @dataclass
@@ -88,13 +92,46 @@ class RecordingMatcher(Matcher):
 
 def load(data: Path, name: str) -> list[Stream]:
     """A stream as it is, and with some articles cut to a headline or a feed summary, as real input mixes them."""
-    articles = [item for item in read_archives([str(data / f"streams/{name}.jsonl.gz")]) if isinstance(item, Article)]
-    gold = dict(line.split("\t") for line in (data / f"streams/{name}.gold.tsv").read_text().splitlines())
+    articles = _read(data, name)
+    gold = _gold(data, name)
     streams = [Stream(_analysed(articles), gold)]
     if any(article.body for article in articles):
         chance = random.Random(name)
         streams.append(Stream(_analysed([_cut(article, chance) for article in articles]), gold, weight=0.5))
     return streams
+
+
+def load_companies(data: Path) -> Stream:
+    """A business wire, whose items look alike across companies. None of the labelled streams has that.
+
+    Labelled by a rule: the items of one day that mark just one company, and the same one, are a story.
+    """
+    articles = _read(data, "reuters87")[:WIRE_ARTICLES]
+    gold = {}
+    for article in articles:
+        marked = set(re.findall(r"<([^<>]+)>", " ".join(f"{article.title} {article.body}".upper().split())))
+        if len(marked) == 1 and "<" in article.title:
+            gold[str(article.id)] = f"{marked.pop()} {(article.published or 0) // DAY}"
+    return Stream(_analysed(articles), gold, weight=0.5)
+
+
+def load_summaries(data: Path) -> Stream:
+    """Short items on subjects that run for months, where the same names return for one event after another.
+
+    Labelled by a rule: the items of one day under one editors' heading are a story. Only the start is used,
+    which leaves the rest to test topics on.
+    """
+    articles, subjects = _read(data, "world")[:SUMMARY_ARTICLES], _gold(data, "world")
+    gold = {str(a.id): f"{subjects[str(a.id)]} {(a.published or 0) // DAY}" for a in articles if a.id in subjects}
+    return Stream(_analysed(articles), gold, weight=0.5)
+
+
+def _gold(data: Path, name: str) -> dict[str, str]:
+    return dict(line.split("\t") for line in (data / f"streams/{name}.gold.tsv").read_text().splitlines())
+
+
+def _read(data: Path, name: str) -> list[Article]:
+    return [item for item in read_archives([str(data / f"streams/{name}.jsonl.gz")]) if isinstance(item, Article)]
 
 
 def _cut(article: Article, chance: random.Random) -> Article:
@@ -178,7 +215,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
     streams = [stream for name in STREAMS if name != arguments.without for stream in load(arguments.data, name)]
-    train(streams).save(arguments.output)
+    train([*streams, load_companies(arguments.data), load_summaries(arguments.data)]).save(arguments.output)
 
 
 if __name__ == "__main__":

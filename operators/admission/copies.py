@@ -15,6 +15,7 @@ REWRITE_LIFE = 12 * HOUR
 FLASH_LIFE = 1.5 * HOUR
 NEAR_COPY = 0.85
 SAME_LEAD = 0.5
+FLASH_LEAD = 0.18
 
 
 def same_text(window: Window, analysis: Analysis, moment: float) -> Trace | None:
@@ -39,13 +40,18 @@ def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candi
             if is_full and is_near_copy and cosines[CAPITALS * WEIGHTINGS] >= NEAR_COPY:
                 return earlier, "reprint"
             continue
-        same_lead = cosines[LEAD * WEIGHTINGS] >= SAME_LEAD
-        has_flash = not (trace.has_body and earlier.has_body)
-        if (
-            (amends and same_lead)
-            or (is_near_copy and age <= REWRITE_LIFE)
-            or (has_flash and age <= FLASH_LIFE and candidate.probability >= JOIN)
-            or (trace.has_body != earlier.has_body and age <= FLASH_LIFE and cosines[LEAD * WEIGHTINGS] >= 0.35)
-        ):
+        if _rewrites(trace, earlier, amends, candidate, is_near_copy):
             return earlier, "rewrite"
     return None
+
+
+def _rewrites(trace: Trace, earlier: Trace, amends: bool, candidate: Candidate, is_near_copy: bool) -> bool:
+    """For two items from one source."""
+    age, lead = abs(trace.moment - earlier.moment), candidate.cosines[LEAD * WEIGHTINGS]
+    if amends and lead >= SAME_LEAD:
+        return True
+    if trace.has_body and earlier.has_body:
+        return age <= REWRITE_LIFE and (is_near_copy or (lead >= NEAR_COPY - 0.15 and candidate.probability >= JOIN))
+    if trace.has_body == earlier.has_body and lead < SAME_LEAD:  # two flashes: a source that sends only headlines
+        return age <= FLASH_LIFE / 3 and lead >= FLASH_LEAD and candidate.probability >= JOIN
+    return age <= FLASH_LIFE and lead >= (FLASH_LEAD if candidate.probability >= JOIN else 2 * FLASH_LEAD)

@@ -8,7 +8,7 @@ from operators.alerts import changes, rates, wording
 from operators.alerts.log import LOWEST_BAR, AlertLog
 from operators.clock import DAY
 from operators.topics.profile import core_items, label_items
-from operators.topics.signature import cosine
+from operators.topics.signature import cosines
 from operators.volume import working_day
 from state.alerts import Alert
 from state.records import Story, Trace
@@ -33,7 +33,7 @@ class TopicAlerts:
         told, now = topic.told, self.store.head.clock.now
         if told is None or trace.genre != "news" or trace.quiet:
             return
-        told.fits = [*told.fits[1 - FITS_KEPT :], cosine(trace.gist, told.signature)]
+        told.fits = [*told.fits[1 - FITS_KEPT :], sum(cosines(trace.gist, told.signature)) / 2]
         if trace.moment < now - 2 * DAY or (trace.subject and trace.subject not in told.core):
             return
         article = self.store.articles[trace.article]

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from operators.kernel import kernel
 from operators.stories.index import (
     CHANNELS,
+    COMPARED_NAMES,
+    CORPORATE,
     EMBEDDING,
     EMBEDDING_LENGTH,
     MOMENT,
@@ -23,8 +25,9 @@ from state.articles import EMBEDDING_SIZE, SPARSE_VIEWS
 # A row of join features starts with four blocks of one value a channel.
 MEAN, NEAREST, CENTROID, MARGIN = (block * CHANNELS for block in range(4))
 CONTEXT = 4 * CHANNELS
-JOIN_FEATURES = CONTEXT + 18
-TWIN_FEATURES = 5 * CHANNELS + 9
+NAME_FEATURES = 6
+JOIN_FEATURES = CONTEXT + 18 + NAME_FEATURES
+TWIN_FEATURES = 5 * CHANNELS + 9 + NAME_FEATURES
 SLOTS = 4096  # of the table that an article's terms are spread over; sparse, so that most probes miss at once
 
 
@@ -64,6 +67,32 @@ def _similarities(reports: Reports, vectors: Vectors, position: int, others: Pos
             product = np.int32(product + np.int32(own_embedding[d]) * np.int32(embedding[d]))
         cosines[i, EMBEDDING] = product / reports.facts[row, EMBEDDING_LENGTH] / reports.facts[other, EMBEDDING_LENGTH]
     return cosines
+
+
+@kernel
+def _add_names(reports: Reports, one: int, other: int, features: Floats, weight: float) -> None:
+    """Add how two reports' names compare to the last columns of a row."""
+    rows, at = len(reports.story) - 1, len(features) - NAME_FEATURES
+    ours, theirs = reports.names[one & rows], reports.names[other & rows]
+    shared, fewest, our_subject, their_subject = 0, 0, False, False
+    for i in range(COMPARED_NAMES):
+        fewest += ours[i] != 0 and theirs[i] != 0
+        for j in range(COMPARED_NAMES):
+            if ours[i] != 0 and ours[i] == theirs[j]:
+                shared += 1
+                our_subject, their_subject = our_subject or i == 0, their_subject or j == 0
+    corporate = reports.facts[one & rows, CORPORATE] + reports.facts[other & rows, CORPORATE]
+    strangers = fewest > 0 and not our_subject and not their_subject
+    values = (
+        1.0 * our_subject,
+        1.0 * their_subject,
+        min(shared / max(fewest, 1), 1.0),
+        1.0 * strangers,
+        corporate / 2,
+        strangers * corporate / 2,
+    )
+    for i in range(NAME_FEATURES):
+        features[at + i] += weight * values[i]
 
 
 @kernel
@@ -119,6 +148,7 @@ def join_features(
             if score > best_score:
                 best, best_score = i, score
             fresh = max(fresh, cosines[i, 0] / (1 + abs(moment - then) / 86400))
+            _add_names(reports, position, others[i], row, 1 / (end - start))
             first, gap = min(first, then), min(gap, abs(moment - then))
             words += np.log1p(reports.facts[others[i] & rows, WORDS]) / (end - start)
         nearest[s] = others[best]
@@ -206,6 +236,7 @@ def twin_features(
                 if block == 1:
                     row[CHANNELS + channel] = max(row[CHANNELS + channel], cosines[j - i - 1, channel])
             if block == 1:
+                _add_names(reports, members[i], members[j], row, 1 / split / (count - split))
                 gap = min(gap, abs(moment - reports.facts[members[j] & rows, MOMENT]))
     for channel in range(CHANNELS):
         across = sums[1, channel] / pairs[1]

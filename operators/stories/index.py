@@ -3,8 +3,10 @@
 Everything is a ring addressed by an ever-growing position, so expiry moves a pointer and frees nothing.
 """
 
+from array import array
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,7 @@ BUCKETS = 1 << 21
 POSTED_TERMS = 32
 SCANNED_POSTINGS = 48
 NEIGHBOURS = 24
+COMPARED_NAMES = 6
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.int64]
@@ -33,8 +36,9 @@ class Reports(NamedTuple):
     story: Positions  # 0 where the report was taken back
     bounds: Positions  # where its views start and end in the ring of terms
     embedding: NDArray[np.int8]
-    facts: Floats  # moment, words, the embedding's length
+    facts: Floats  # moment, words, the embedding's length, whether the subject is an organisation
     cohesion: NDArray[np.float32]
+    names: NDArray[np.uint32]  # hashed, the subject first; 0 after the last
     postings: Positions  # for each posted term: (term, weight, the posting before it in the bucket)
 
 
@@ -43,7 +47,7 @@ class Vectors(NamedTuple):
     weights: NDArray[np.int16]
 
 
-MOMENT, WORDS, EMBEDDING_LENGTH = range(3)
+MOMENT, WORDS, EMBEDDING_LENGTH, CORPORATE = range(4)
 
 
 class StoryIndex:
@@ -58,8 +62,9 @@ class StoryIndex:
             story=np.zeros(1, np.int64),
             bounds=np.zeros((1, SPARSE_VIEWS + 1), np.int64),
             embedding=np.zeros((1, EMBEDDING_SIZE), np.int8),
-            facts=np.zeros((1, 3)),
+            facts=np.zeros((1, 4)),
             cohesion=np.zeros((1, CHANNELS), np.float32),
+            names=np.zeros((1, COMPARED_NAMES), np.uint32),
             postings=np.zeros((1, POSTED_TERMS, 3), np.int64),
         )
         self.vectors = Vectors(np.zeros(1, np.uint32), np.zeros((1, WEIGHTINGS), np.int16))
@@ -77,6 +82,7 @@ class StoryIndex:
         _stage(
             self.reports, self.vectors, trace.position, self._terms_end,
             trace.terms, trace.weights, trace.view_ends, trace.embedding, trace.moment, trace.words,
+            _hashed_names(trace), bool(trace.groups) and trace.groups[0][0] == "ORG",
         )  # fmt: skip
 
     def post(self, trace: Trace, story: int) -> None:
@@ -132,6 +138,14 @@ class StoryIndex:
                 self.vectors = Vectors(*(_regrown(r, self._terms_start, self._terms_end, size) for r in self.vectors))
 
 
+def _hashed_names(trace: Trace) -> bytes:
+    """A person goes by the last word and anything else by the first two, which survive most shortening."""
+    keys = [
+        group[1].split()[-1:] if group[0] == "PER" else group[1].split()[:2] for group in trace.groups[:COMPARED_NAMES]
+    ]
+    return array("I", [crc32(" ".join(key).encode()) or 1 for key in keys]).tobytes()
+
+
 def _regrown(ring: NDArray[Any], start: int, end: int, least: int) -> NDArray[Any]:
     grown = np.zeros((1 << max(least, 1000).bit_length(), *ring.shape[1:]), ring.dtype)
     while start < end:
@@ -178,6 +192,7 @@ def _count(spread: NDArray[np.int32], packed_terms: bytes, step: int) -> None:
 def _stage(
     reports: Reports, vectors: Vectors, position: int, offset: int, packed_terms: bytes, packed_weights: bytes,
     view_ends: tuple[int, ...], packed_embedding: bytes, moment: float, words: int,
+    packed_names: bytes, corporate: bool,
 ) -> None:  # fmt: skip
     row = position & (len(reports.story) - 1)
     terms, weights = np.frombuffer(packed_terms, np.uint32), np.frombuffer(packed_weights, np.int16)
@@ -196,6 +211,10 @@ def _stage(
         square += int(embedding[i]) * int(embedding[i])
     reports.facts[row, MOMENT] = moment
     reports.facts[row, WORDS] = words
+    reports.facts[row, CORPORATE] = corporate
+    names = np.frombuffer(packed_names, np.uint32)
+    for i in range(COMPARED_NAMES):
+        reports.names[row, i] = names[i] if i < len(names) else 0
     reports.facts[row, EMBEDDING_LENGTH] = np.sqrt(square)
 
 

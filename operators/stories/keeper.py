@@ -3,6 +3,7 @@
 from bisect import bisect_left
 
 from operators.alerts.stories import StoryAlerts
+from operators.clock import DAY
 from operators.stories.matcher import Candidate, Matcher
 from operators.topics.keeper import TopicKeeper
 from operators.window import Window
@@ -10,6 +11,8 @@ from state.records import Entry, Story, Trace
 from state.store import Store
 
 JOIN = 0.45  # the least probability at which a report joins a story
+LIFE = 5 * DAY  # without a report, after which joining takes
+REOPEN = 0.85
 DRAWN = 0.05  # a story that drew a report this much is tried as a twin of the one it joined
 MERGE = 0.6
 SUSPECT = 0.25  # twins this likely are not announced twice
@@ -76,10 +79,12 @@ class StoryKeeper:
         self.topics.lost(story, trace)
 
     def _may_join(self, trace: Trace, candidate: Candidate) -> bool:
-        """Routine items look alike whoever they are about, so there the subject decides."""
-        if candidate.probability < DRAWN and trace.has_body == self.store.traces[candidate.nearest].has_body:
-            return False
         nearest = self.store.traces[candidate.nearest]
+        if candidate.probability < DRAWN and trace.has_body == nearest.has_body:  # a flash may yet be its rewrite
+            return False
+        if candidate.probability < REOPEN and trace.moment - self.store.stories[candidate.story].last > LIFE:
+            return False
+        # Routine items look alike whoever they are about, so there the subject decides.
         return trace.genre == nearest.genre == "news" or _same_subject(trace, nearest)
 
     def _merge_twins(self, story: Story, candidates: list[Candidate]) -> Story:

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from operators.kernel import kernel
-from operators.stories.index import UNIT, Floats, Positions, keep_best
-from operators.topics import signature as S
-from operators.topics.signature import SIGNATURE_TERMS, Signature, blend, meaning
+from operators.stories.index import UNIT, Positions, keep_best
+from operators.topics.signature import SIGNATURE_TERMS, Signature, likeness
 
 MOST_TOPICS = 5_000
 BUCKETS = 1 << 18
-MATCHES = 4
+MATCHES = 5
+ROW = sum(SIGNATURE_TERMS)
 TERM, WEIGHT, NEXT = range(3)
 
 
@@ -19,16 +19,16 @@ class SignatureIndex:
 
     def __init__(self) -> None:
         self._rows: dict[int, int] = {}
-        self._embeddings: dict[int, bytes] = {}
+        self._signatures: dict[int, Signature] = {}
         self._free = list(range(MOST_TOPICS + 1, 0, -1))
         self._highest = 0
         self._topics = np.zeros(MOST_TOPICS + 2, np.int64)
-        self._postings = np.zeros(((MOST_TOPICS + 2) * SIGNATURE_TERMS, 3), np.uint32)
+        self._postings = np.zeros(((MOST_TOPICS + 2) * ROW, 3), np.uint32)
         self._first = np.zeros(BUCKETS, np.uint32)
 
     def update(self, topic: int, signature: Signature) -> None:
         row = self._rows[topic] = self._rows.get(topic) or self._free.pop()
-        self._topics[row], self._embeddings[topic] = topic, signature.embedding
+        self._topics[row], self._signatures[topic] = topic, signature
         self._highest = max(self._highest, row)
         _post(self._postings, self._first, row, signature.terms)
 
@@ -36,30 +36,21 @@ class SignatureIndex:
         if row := self._rows.pop(topic, 0):
             _post(self._postings, self._first, row, b"")
             self._free.append(row)
-            del self._embeddings[topic]
+            del self._signatures[topic]
 
     def __contains__(self, topic: int) -> bool:
         return topic in self._rows
 
     def matches(self, signature: Signature) -> list[tuple[float, int]]:
         """(likeness, topic) for the few nearest topics, the nearest first."""
-        topics, cosines = _nearest(self._postings, self._first, self._topics[: self._highest + 1], signature.terms)
-        return sorted(
-            (
-                (
-                    blend(cosine, meaning(signature.embedding, self._embeddings[topic]), S.MEANING, S.ORDINARY_MEANING),
-                    topic,
-                )
-                for topic, cosine in zip(topics.tolist(), cosines.tolist(), strict=True)
-            ),
-            reverse=True,
-        )
+        topics = _nearest(self._postings, self._first, self._topics[: self._highest + 1], signature.terms).tolist()
+        return sorted([(likeness(signature, self._signatures[topic]), topic) for topic in topics], reverse=True)
 
 
 @kernel
 def _post(postings: NDArray[np.uint32], first: NDArray[np.uint32], row: int, signature: bytes) -> None:
-    start = row * SIGNATURE_TERMS
-    for posting in range(start, start + SIGNATURE_TERMS):
+    start = row * ROW
+    for posting in range(start, start + ROW):
         if postings[posting, WEIGHT]:
             bucket = postings[posting, TERM] & (BUCKETS - 1)
             before = first[bucket]
@@ -79,19 +70,17 @@ def _post(postings: NDArray[np.uint32], first: NDArray[np.uint32], row: int, sig
 
 
 @kernel
-def _nearest(
-    postings: NDArray[np.uint32], first: NDArray[np.uint32], topics: Positions, signature: bytes
-) -> tuple[Positions, Floats]:
+def _nearest(postings: NDArray[np.uint32], first: NDArray[np.uint32], topics: Positions, signature: bytes) -> Positions:
     pairs, products = np.frombuffer(signature, np.uint32), np.zeros(len(topics), np.int64)
     for i in range(0, len(pairs), 2):
         posting = first[pairs[i] & (BUCKETS - 1)]
         while posting:
             if postings[posting, TERM] == pairs[i]:
-                products[posting // SIGNATURE_TERMS] += int(pairs[i + 1]) * int(postings[posting, WEIGHT])
+                products[posting // ROW] += int(pairs[i + 1]) * int(postings[posting, WEIGHT])
             posting = postings[posting, NEXT]
     best, cosines, count = np.empty(MATCHES, np.int64), np.empty(MATCHES), np.int64(0)
     for row in range(len(topics)):
-        if products[row] > UNIT**2 // 20:
+        if products[row] > UNIT**2 // 25:
             # Rows are dealt anew at each start, so a tie must go by the topic's number.
             count = keep_best(best, cosines, count, topics[row], (products[row] + 1 / (1 + topics[row])) / UNIT**2)
-    return best[:count], cosines[:count]
+    return best[:count]

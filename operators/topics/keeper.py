@@ -3,6 +3,8 @@
 from bisect import insort
 from collections.abc import Iterable, Sequence
 
+from itertools import islice
+
 from operators.alerts.topics import TopicAlerts
 from operators.topics.index import MOST_TOPICS, SignatureIndex
 from operators.topics.profile import profile_of
@@ -13,6 +15,7 @@ from state.store import Store
 from state.topics import Topic
 
 MATCH = 0.25  # the least likeness at which a story joins a topic
+PULL = 8.0  # of a topic that is the whole stream
 RECENT = 40
 OLDER = 24
 STORY_SAMPLE = 6
@@ -30,13 +33,21 @@ class TopicKeeper:
 
     def gained(self, story: Story, trace: Trace) -> None:
         if story.topic:
-            self._add(self.store.topics.edit(story.topic), [trace.position])
-        elif not story.pinned and not story.routine:
-            matches = self.index.matches(self.story_signature(story))
-            if matches and matches[0][0] >= MATCH:
-                self.move(story, matches[0][1])
-        if story.topic:
+            self._add(self.store.topics.edit(story.topic), [trace.position], story.loose)
+        if is_free(story):
+            self.match(story)
+        if story.topic and not story.loose:
             self.alerts.consider_report(self.store.topics.edit(story.topic), story, trace)
+
+    def match(self, story: Story) -> None:
+        """A story that fits no topic may still go, loosely, to one that fills much of the stream."""
+        matches = self.index.matches(self.story_signature(story))
+        if matches and matches[0][0] >= MATCH:
+            self.move(story, matches[0][1])
+            return
+        pulled, number = max(((fit * self._pull(number), number) for fit, number in matches), default=(0.0, 0))
+        if pulled >= MATCH:
+            self.move(story, number, loose=True)
 
     def lost(self, story: Story, trace: Trace) -> None:
         """What is taken back leaves the label and the signature at once."""
@@ -45,25 +56,28 @@ class TopicKeeper:
             if self._remove(topic, [trace.position]):
                 self.refresh(topic)
 
-    def move(self, story: Story, number: int) -> None:
-        if story.topic == number:
+    def move(self, story: Story, number: int, loose: bool = False) -> None:
+        if (story.topic, story.loose) == (number, loose):
             return
         if story.topic:
             old = self.store.topics.edit(story.topic)
             old.stories.remove(story.number)
             self._remove(old, story.reports)
-        self.store.stories.edit(story.number).topic = number
+        self.store.stories.edit(story.number)
+        story.topic, story.loose = number, loose
         if number:
             new = self.store.topics.edit(number)
             insort(new.stories, story.number)
-            self._add(new, story.reports)
+            self._add(new, story.reports, loose)
 
     def unite(self, kept: Story, gone: Story) -> None:
         """Give two stories that are about to be merged one topic: an editor's choice, else the larger's."""
-        chief = max((kept, gone), key=lambda story: (story.pinned, story.topic > 0, len(story.reports)))
-        number = chief.topic
-        self.move(kept, number)
-        self.move(gone, number)
+        chief = max(
+            (kept, gone), key=lambda story: (story.pinned, story.topic > 0, not story.loose, len(story.reports))
+        )
+        number, loose = chief.topic, chief.loose
+        self.move(kept, number, loose)
+        self.move(gone, number, loose)
         if number:
             self.store.topics.edit(number).stories.remove(gone.number)
 
@@ -105,10 +119,9 @@ class TopicKeeper:
         store = self.store
         store.topics.edit(topic.number).unsampled = 0
         if len(topic.recent) + len(topic.older) < min(topic.reports, RECENT // 2):
-            topic.recent, topic.older = [], []
-            _sample(topic, [p for number in topic.stories[-RECENT:] for p in store.stories[number].reports[-RECENT:]])
+            self._refill(topic)
         traces = self.sample(topic)
-        topic.signature, topic.embedding = signature_of(traces)
+        topic.signature, topic.embedding, topic.words = signature_of(traces)
         topic.profile = profile_of(traces, store.head.aliases)
         topic.last = max((trace.moment for trace in traces), default=topic.created)
         if topic.number not in self.index:
@@ -116,6 +129,13 @@ class TopicKeeper:
                 self._retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
             insort(store.head.standing, topic.number)
         self.index.update(topic.number, signature(topic))
+
+    def _pull(self, number: int) -> float:
+        recent = self.store.topics[number].recent
+        if not recent:
+            return 0.0
+        share = len(recent) / (self.store.head.positions - recent[0] + RECENT)
+        return 1 + PULL * share
 
     def sample(self, topic: Topic) -> list[Trace]:
         traces = self.store.traces
@@ -125,8 +145,24 @@ class TopicKeeper:
         traces = self.store.traces
         return signature_of([traces[position] for position in story.reports[-STORY_SAMPLE:]])
 
-    def _add(self, topic: Topic, positions: Sequence[int]) -> None:
+    def _refill(self, topic: Topic) -> None:
+        sampled = set(topic.recent + topic.older)
+        stories = list(
+            islice(
+                filter(lambda story: story.reports, map(self.store.stories.__getitem__, reversed(topic.stories))),
+                RECENT,
+            )
+        )
+        firm = [story for story in stories if not story.loose]
+        chosen = firm if firm or sampled else stories
+        _sample(
+            topic, [position for story in chosen for position in story.reports[-RECENT:] if position not in sampled]
+        )
+
+    def _add(self, topic: Topic, positions: Sequence[int], loose: bool) -> None:
         topic.reports += len(positions)
+        if loose and topic.recent:
+            return
         topic.unsampled += len(positions)
         if positions:
             topic.last = max(topic.last, self.store.traces[positions[-1]].moment)
@@ -150,8 +186,13 @@ class TopicKeeper:
             self.store.head.standing.remove(number)
 
 
+def is_free(story: Story) -> bool:
+    """Whether a topic may claim it."""
+    return (story.loose or not story.topic) and not story.pinned and not story.routine
+
+
 def signature(topic: Topic) -> Signature:
-    return Signature(topic.signature, topic.embedding)
+    return Signature(topic.signature, topic.embedding, topic.words)
 
 
 def _sample(topic: Topic, positions: Sequence[int]) -> None:

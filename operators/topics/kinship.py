@@ -9,7 +9,7 @@ from state.topics import Topic
 
 SAME_SUBJECT = 0.5  # a likeness that merges two topics on its own
 MARRIAGEABLE = 0.4  # and one that does so if they also share their articles
-RELATED = 0.2
+RELATED = 0.18
 CORE_ITEMS = 5
 MAPPED_REPORTS = 60
 

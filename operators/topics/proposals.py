@@ -7,8 +7,7 @@ from operators.topcat.itemsets import Itemset
 from operators.topcat.partition import cluster
 from operators.topcat.relations import affinities
 from operators.topcat.selection import select
-from operators.topics import keeper as K
-from operators.topics.keeper import ITEMSETS_KEPT, TopicKeeper, signature
+from operators.topics.keeper import ITEMSETS_KEPT, MATCH, TopicKeeper, is_free, signature
 from operators.topics.signature import Signature, likeness, signature_of
 from operators.window import Window
 from state.records import Story, Trace
@@ -21,7 +20,9 @@ MOST_STORIES = 24  # tried as a new topic's core
 SWEPT_REPORTS = 40  # for each of a new topic's items
 LEAST_REPORTS = 3
 LONE_STORY_REPORTS = 5
-COHERENT = 0.25
+COHERENT = 0.25  # the least likeness to a new topic's central story
+ABSORB = 0.35  # a proposal this like a standing topic joins it
+STEAL = 1.3  # how much better a topic must fit a story to take it from another
 AFFINITY = 0.5
 
 
@@ -31,12 +32,10 @@ class Proposals:
         self.window = window
         self.topics = topics
 
-    def make(self, fresh: list[Trace]) -> None:
+    def by_itemsets(self, fresh: list[Trace]) -> None:
         counts = self.window.itemsets
-        homeless, housed = set(), set()
-        for trace, story in zip(fresh, self._stories(trace.position for trace in fresh), strict=True):
-            (housed if story.topic else homeless).update(counts.frequent_within(trace.basket))
-        selected = select(counts, self.store.head.bars, homeless | housed)
+        candidates = {itemset for trace in fresh for itemset in counts.frequent_within(trace.basket)}
+        selected = select(counts, self.store.head.bars, candidates)
         free = {itemset: interest for itemset, interest in selected.items() if self._is_free(itemset)}
         edges = dict(sorted(free.items(), key=lambda edge: -counts.frequent[edge[0]])[:MOST_EDGES])
         for items in cluster(edges):
@@ -45,9 +44,8 @@ class Proposals:
             if topic := self._found(self._homeless(nearest)):
                 topic.itemsets += [edge for edge in edges if set(edge) <= set(items)]
                 del topic.itemsets[:-ITEMSETS_KEPT]
-        self._by_signature(fresh)
 
-    def _by_signature(self, fresh: list[Trace]) -> None:
+    def by_signature(self, fresh: list[Trace]) -> None:
         """Reports can be plainly alike and share no frequent itemset, above all short ones."""
         for trace in fresh:
             if len(trace.kin) >= 2 and self._homeless([trace.position]):
@@ -58,13 +56,13 @@ class Proposals:
         """The test of TopCat 7.2: an itemset that a standing topic's reports support belongs to that topic."""
         supporters = self.window.itemsets.articles(itemset)
         stories = self._stories(supporters[max(len(supporters) - WITNESSES, 0) :])
-        [(number, votes)] = Counter([story.topic for story in stories]).most_common(1)
+        [(number, votes)] = Counter([0 if story.loose else story.topic for story in stories]).most_common(1)
         if number and 2 * votes > len(stories):
             if itemset not in self.store.topics[number].itemsets:
                 topic = self.store.topics.edit(number)
                 topic.itemsets = [*topic.itemsets[1 - ITEMSETS_KEPT :], itemset]
             return False
-        return sum(not story.topic for story in stories) >= LEAST_REPORTS
+        return sum(map(is_free, stories)) >= LEAST_REPORTS
 
     def _found(self, stories: list[Story]) -> Topic | None:
         """Open a topic on those of the stories that hang together, if they are enough."""
@@ -91,15 +89,20 @@ class Proposals:
         return topic
 
     def sweep(self, topic: Topic) -> None:
-        """Offer a topic the earlier stories that hold its chief items and have found no other."""
+        """Offer a topic the earlier stories that hold its chief items, and have no topic or one that fits far worse."""
         positions: list[int] = []
         for item, _, _ in topic.profile[:3]:
             holders = self.window.itemsets.holders(item)
             positions += holders[max(len(holders) - SWEPT_REPORTS, 0) :]
         own = signature(topic)
-        for story in self._homeless(positions, len(positions)):
-            if likeness(self.topics.story_signature(story), own) >= K.MATCH:
-                self.topics.move(story, topic.number)
+        for story in {story.number: story for story in self._stories(positions)}.values():
+            if is_free(story):
+                self.topics.match(story)
+            elif story.topic != topic.number and not story.pinned and not story.routine:
+                theirs = self.topics.story_signature(story)
+                fit = likeness(theirs, own)
+                if fit >= MATCH and fit > STEAL * likeness(theirs, signature(self.store.topics[story.topic])):
+                    self.topics.move(story, topic.number)
 
     def _signature(self, stories: list[Story]) -> Signature:
         return signature_of([self.store.traces[position] for story in stories for position in story.reports[-3:]])
@@ -109,11 +112,8 @@ class Proposals:
         return [stories[number] for number in self.window.index.stories_at(list(positions))]
 
     def _homeless(self, positions: Iterable[int], most: int = MOST_STORIES) -> list[Story]:
-        stories = {story.number: story for story in self._stories(positions) if not story.topic}
-        return [story for story in stories.values() if not story.pinned and not story.routine][:most]
-
-
-ABSORB = 0.35
+        stories = {story.number: story for story in self._stories(positions) if is_free(story)}
+        return list(stories.values())[:most]
 
 
 def _enough(stories: list[Story]) -> bool:

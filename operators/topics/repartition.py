@@ -14,6 +14,7 @@ from state.store import Store
 
 EVERY_REPORTS = 100
 LONGEST_WAIT = 3 * HOUR
+GROWTH = 1.5  # after which a topic is offered earlier stories again, and tried for a split
 STALE_SHARE = 8  # a signature is drawn again when one in so many of its sample is new
 
 
@@ -41,7 +42,8 @@ class Repartition:
 
         known = head.topics
         proposals = Proposals(store, self.window, topics)
-        proposals.make(fresh)
+        proposals.by_itemsets(fresh)
+        proposals.by_signature(fresh)
         kinship = Kinship(store, self.window, topics)
         for number in sorted(head.stirred):
             topic = store.topics[number]
@@ -50,8 +52,11 @@ class Repartition:
                 continue
             if topic.unsampled:
                 topics.refresh(topic)
-            if part := split(store, topics, topic):
-                topics.alerts.split(topic, part)
+            if topic.reports >= GROWTH * topic.examined:
+                proposals.sweep(topic)
+                if part := split(store, topics, topic):
+                    topics.alerts.split(topic, part)
+                store.topics.edit(number).examined = topic.reports
             kinship.settle(topic)
 
         stirred, head.stirred = head.stirred, set()

@@ -9,7 +9,6 @@ from state.store import Store
 from state.topics import Topic
 
 LEAST_REPORTS = 4  # of the sample, on each side
-GROWTH = 1.5  # between two tries
 APART = 0.2  # well under the likeness that merges, so that nothing flaps
 MOST_STORIES = 400  # the latest, which are dealt out; older ones stay
 MOST_EDGES = 24
@@ -17,9 +16,8 @@ MOST_EDGES = 24
 
 def split(store: Store, topics: TopicKeeper, topic: Topic) -> Topic | None:
     """The part that left, if any did. The larger part keeps the id."""
-    if topic.sealed or topic.reports < max(2 * LEAST_REPORTS, GROWTH * topic.examined):
+    if topic.sealed or topic.reports < 2 * LEAST_REPORTS:
         return None
-    store.topics.edit(topic.number).examined = topic.reports
     sides = _sides(topics.sample(topic))
     if sides is None:
         return None
@@ -34,7 +32,6 @@ def split(store: Store, topics: TopicKeeper, topic: Topic) -> Topic | None:
         return None
     part = topics.open(leaving)
     part.split_from, part.muted = topic.number, topic.muted
-    topic.examined = topic.reports
     topics.refresh(topic)
     held = {item for item, _, _ in part.profile}
     part.itemsets = [itemset for itemset in topic.itemsets if held.issuperset(itemset)]
@@ -59,7 +56,7 @@ def _sides(traces: list[Trace]) -> tuple[Signature, Signature] | None:
             other = signature_of([trace for trace, within in zip(traces, inside, strict=True) if not within])
             if likeness(one, other) > 2 * APART:
                 break
-            own = [Signature(trace.gist, trace.embedding) for trace in traces]
+            own = [signature_of([trace]) for trace in traces]
             inside = [likeness(report, one) > likeness(report, other) for report in own]
         else:
             if likeness(one, other) < best:

@@ -4,7 +4,7 @@ import pytest
 from wires import Wire, ferry, item, kinds, places
 
 from operators.alerts import rates, wording
-from operators.topics import splitting
+from operators.topics import repartition
 from state.articles import Article
 
 
@@ -140,7 +140,7 @@ def test_a_topic_of_two_subjects_splits_and_the_larger_part_keeps_the_id(tracker
 
 
 def test_an_editors_merge_is_never_split(tracker, wire, subject, monkeypatch):
-    monkeypatch.setattr(splitting, "GROWTH", 1.0)
+    monkeypatch.setattr(repartition, "GROWTH", 1.0)
     other = wire.subject()
     tracker.add(wire.days(8, 4, [other]))
     assert tracker.merge(2, 1) == 1
