@@ -23,9 +23,7 @@ def news(data: Path) -> dict[str, list[Article]]:
     paths = sorted([*data.glob("streams/*.jsonl.gz"), *data.glob("texts/*.jsonl.gz")])
     return {
         path.name.split(".")[0]: [
-            Article(
-                title=row.get("title", ""), body=row.get("body") or row.get("text", ""), source=row.get("source", "")
-            )
+            Article(title=row.get("title", ""), body=row.get("body", ""), source=row.get("source", ""))
             for row in records(path)
         ]
         for path in paths
@@ -35,6 +33,18 @@ def news(data: Path) -> dict[str, list[Article]]:
 
 def documents(data: Path, name: str) -> list[Document]:
     return [row["sentences"] for row in records(data / "names" / f"{name}.jsonl.gz")]
+
+
+def development_sets(data: Path) -> dict[str, list[Document]]:
+    return {
+        "worldwide-train, every sixth article": documents(data, "worldwide-train")[::6],
+        "conll2003-dev": documents(data, "conll2003-dev"),
+    }
+
+
+def training_set(data: Path) -> list[Document]:
+    worldwide = [document for number, document in enumerate(documents(data, "worldwide-train")) if number % 6]
+    return worldwide + documents(data, "conll2003-train") + documents(data, "wikigold")
 
 
 def render(document: Document, between: str = "\n", natural: bool = False) -> tuple[str, list[Entity]]:

@@ -1,5 +1,7 @@
 """Fits a linear-chain conditional random field by AdaGrad, with features dropped at random."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from operators.analysis.records import Array
@@ -8,6 +10,12 @@ from operators.kernel import kernel
 
 SCALE = 48
 WIDTH = 16
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    rate: float
+    dropout: float  # the chance that a feature is left out of an example
 
 
 @kernel
@@ -58,6 +66,7 @@ def _marginals(scores: Array, steps: Array, expected_steps: Array) -> Array:
 @kernel
 def _epoch(
     features: Array,
+    given: Array,
     labels: Array,
     chains: Array,
     masks: Array,
@@ -81,7 +90,7 @@ def _epoch(
                     )
                     steps[source, label] = np.exp(weights[base + source, label]) * allowed[source, label]
                     gradient[source, label] = 0.0
-        scores = np.zeros((end - start, size))
+        scores = given[start:end, :size] / SCALE
         for item in range(start, end):
             row, kept = scores[item - start], masks[(mask + item) % len(masks)]
             for column in range(features.shape[1]):
@@ -113,19 +122,22 @@ def fit(
     labels: Array,
     chains: Array,
     allowed: Array,
-    dropout: Array,
-    rows: int,
-    epochs: int,
-    rate: float = 0.08,
+    bits: int,
+    schedule: Schedule,
+    earlier: tuple[Array, Array] | None = None,
 ) -> SequenceModel:
-    """Chains are rows of (start, end). Dropout gives, for each column of features, the chance of leaving it out."""
-    random, size = np.random.default_rng(0), len(allowed)
+    """Chains are rows of (start, end). Given an earlier model's scores and transitions, it learns to amend them."""
+    random, size, rows = np.random.default_rng(0), len(allowed), 1 << bits
+    epochs, rate, dropout = schedule
     weights, squares = np.zeros((rows + size, WIDTH), np.float32), np.full((rows + size, WIDTH), 0.5, np.float32)
-    masks = ((random.random((4099, len(dropout))) >= dropout) / (1 - dropout)).astype(np.float32)
+    given = np.zeros((len(features), WIDTH), np.int32)
+    if earlier:
+        given, weights[rows:, :size] = earlier[0], earlier[1] * allowed / SCALE
+    masks = ((random.random((4099, features.shape[1])) >= dropout) / (1 - dropout)).astype(np.float32)
     mean = np.zeros_like(weights)
     for epoch in range(epochs):
         turns = np.column_stack([random.permutation(chains), random.integers(len(masks), size=len(chains))])
-        _epoch(features, labels, turns, masks, allowed, weights, squares, rate)
+        _epoch(features, given, labels, turns, masks, allowed, weights, squares, rate)
         if epoch >= epochs // 2:
             mean += weights * (SCALE / (epochs - epochs // 2))
     transitions = np.where(allowed, np.round(mean[rows:, :size]), FORBIDDEN).astype(np.int32)

@@ -22,21 +22,20 @@ from operators.analysis.records import CAPITAL, LEXICON_FIELDS, LOWER, MIXED, NU
 from operators.analysis.vocabulary import LEXICON_FILE, Table, lexicon_keys
 from operators.analysis.wordlists import STOP
 from state.articles import Article
-from training.corpora import documents, news, records, render
+from training.corpora import news, records, render, training_set
 
 CONTEXT_WORDS = 3000
 FEWEST_FOR_CLASS = 3
 CAPITAL_SHARES = (0.005, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98)
 WORDNET_KINDS = {"14": "group", "15": "place", "17": "place", "18": "person"}
 LISTS = ("given name", "surname", "place", "town", "in place", "group", "role", "demonym")
+SLIM_TOKEN = np.dtype([("word", "i4"), ("written", "u1"), ("opens", "u1"), ("initial", "u1"), ("recased", "u1")])
 
 
 def unlabelled(data: Path) -> list[Article]:
-    """All text but that of the test sets."""
+    """All text but that of the development and test sets."""
     articles = [article for collection in news(data).values() for article in collection]
-    tagged = [
-        document for name in ("conll2003-train", "worldwide-train", "wikigold") for document in documents(data, name)
-    ]
+    tagged = training_set(data)
     tagged += [row["sentences"] for row in records(data / "words" / "news-model-labelled.jsonl.gz")]
     bare = [[[[word, "O"] for word, _ in sentence] for sentence in document] for document in tagged]
     return articles + [Article(body=render(document, natural=True)[0]) for document in bare]
@@ -117,8 +116,8 @@ def case_columns(tokens: Array, owners: Array, telling: Array, table: Array) -> 
     table["frequency"] = np.ceil(np.log1p(total) / np.log(4))
 
 
-def build(data: Path, wordnet: Path, articles: list[Article], earlier: Table | None) -> Table:
-    reader = Reader(earlier, None, 1 << 21)
+def build(articles: list[Article], wordnet: Path) -> Table:
+    reader = Reader(None, None, 1 << 21)
     parts, owner_parts, seen = [], [], 0
     for some in in_batches(articles):
         batch = reader.read(some)
@@ -162,11 +161,8 @@ def build(data: Path, wordnet: Path, articles: list[Article], earlier: Table | N
     return Table(keys, {"capital_pairs": pairs, **{field: rows[field].copy() for field in LEXICON_FIELDS}})
 
 
-SLIM_TOKEN = np.dtype([("word", "i4"), ("written", "u1"), ("opens", "u1"), ("initial", "u1"), ("recased", "u1")])
-
-
 def main(data: Path, wordnet: Path) -> None:
-    lexicon = build(data, wordnet, unlabelled(data), None)
+    lexicon = build(unlabelled(data), wordnet)
     lexicon.save(LEXICON_FILE)
     print(f"{len(lexicon.keys):,} words, {len(lexicon.columns['capital_pairs']):,} capitalised pairs")
 

@@ -15,7 +15,7 @@ from operators.analysis.reader import Reader, in_batches
 from operators.analysis.records import PARAGRAPH, Array, Batch
 from operators.analysis.tagger import Tagger
 from operators.analysis.views import build_views
-from operators.analysis.vocabulary import LEXICON_FILE, PRIOR_FILE, Table
+from operators.analysis.vocabulary import CACHED_WORDS, LEXICON_FILE, PRIOR_FILE, Table
 from state.articles import STEMS, Analysis, Article
 
 _TERMS_SHOWN = 20
@@ -29,8 +29,8 @@ class Analyser:
     ('texaco', 'tx')
     """
 
-    def __init__(self) -> None:
-        self._reader = Reader(Table.load(LEXICON_FILE), Table.load(PRIOR_FILE))
+    def __init__(self, cached_words: int = CACHED_WORDS) -> None:
+        self._reader = Reader(Table.load(LEXICON_FILE), Table.load(PRIOR_FILE), cached_words)
         self._tagger = Tagger.load()
         self._embedder = Embedder()
 
@@ -65,7 +65,9 @@ class Analyser:
             "title_names": title_names,
             "sentences": _stretches(body, body["opens"] > 0, shift),
             "paragraphs": _stretches(body, body["gap"] == PARAGRAPH, shift),
-            "boilerplate": [[start - shift, end - shift] for start, end in batch.boilerplate if start >= shift],
+            "boilerplate": _merged(
+                [(start - shift, end - shift) for start, end in batch.boilerplate if start >= shift]
+            ),
             "entities": [msgspec.structs.asdict(name) for name in analysis.names],
             "keywords": [word for _, word in analysis.keywords],
             "terms": self._top_stems(batch, analysis),
@@ -119,6 +121,17 @@ class Analyser:
         )
         best = np.frombuffer(analysis.terms, np.uint32, size)[np.argsort(-weights, kind="stable")[:_TERMS_SHOWN]]
         return [by_id[term] for term in best.tolist()]
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[list[int]]:
+    """Sorted spans, with those that overlap made one."""
+    merged: list[list[int]] = []
+    for start, end in spans:
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    return merged
 
 
 def _stretches(tokens: Array, opens: Array, shift: int) -> list[list[int]]:

@@ -17,15 +17,15 @@ _LABEL = (
     r"|just in|developing|special report|economic spotlight|talking point|newsmaker|instant view|table|text|op-ed)"
 )
 _LABELS = re.compile(
-    rf"\s*(?:(?:[(\[](?:{_AMENDMENT}|{_LABEL})(?: \d+)?[)\]]\s*[-:]?"
+    rf"[\s\"]*(?:(?:[(\[](?:{_AMENDMENT}|{_LABEL})(?: \d+)?[)\]]\s*[-:]?"
     rf"|(?:{_AMENDMENT}|{_LABEL})(?: ?\d+)?(?:\s*[:|/–—]|\s+-+|-+\s|(?-i:(?<=[A-Z\d])-|-(?=[A-Z])))"
     r"|(?-i:(?:CORRECTED|RPT|REFILE)\b|[AB][CP]-(?:[A-Z]{2,3}-+)?(?=[A-Z])))\s*)+",
     re.I,
 )
 _END_LABEL = re.compile(rf"[(\[](?:{_AMENDMENT}|{_LABEL})(?: \d+)?[)\]]\s*$", re.I)
 _AMENDS = re.compile(rf"\b{_AMENDMENT}(?![a-z])", re.I)
-_PUBLISHER = re.compile(r"\s(?:[-–—|]|::)\s(?!.*\s[-–—|]\s)(.{2,60})$", re.S)
-_OUTLET = re.compile(r"(?:\b(?:News|Times|Post|Journal|Tribune|Herald|Reuters|CNN|BBC)\b|\.com\b|-TV\b)")
+_PUBLISHER = re.compile(r"\s(?:[-–—|]|::)\s(?=(.{2,60}?)(?:\s[-–—|]|\s*$))")
+_OUTLET = re.compile(r"(?:\b(?:News|Times|Post|Journal|Tribune|Herald|Reuters|CNN|BBC)\b|\.com\b|-TV\b|^[KW][A-Z]{3}$)")
 _NOT_LETTERS = re.compile(r"^the |^www\.|\.(?:com|org|net|co\.uk)\b|\W+")
 
 _MONTH = "(?i:" + "|".join(MONTHS.split()) + ")"
@@ -41,7 +41,8 @@ _DATELINE = (
     rf"(?:{_PLACE}(?: ?, {_DAY})? ?)?\( ?{_AGENCY} ?\)(?:{_DASH}| ?:|(?=\s*[A-Z\"“]))"
     rf"|(?:{_SHOUTED_PLACE}|{_PLACE} ?, {_DAY})(?: ?, {_DAY})? ?\( ?[A-Z][\w /.-]{{1,30}}\)(?:{_DASH}| ?:)"
     rf"|{_PLACE} ?, {_DAY}{_DASH}"
-    rf"|{_SHOUTED_PLACE}(?:{_DASH}| ?:)(?=\s*[\"“]? ?(?:[A-Z][a-z]|[A-Z][A-Z.]* [a-z]|A [\dA-Z]\w?[a-z-]|\d+ [a-z]))"
+    rf"|{_SHOUTED_PLACE}(?:{_DASH}|(?<=[^\s]{{5}}) ?:)"
+    r"(?=\s*[\"“]? ?(?:[A-Z][a-z]|[A-Z][A-Z.]* [a-z]|A [\dA-Z]\w?[a-z-]|\d+ [a-z]))"
 )
 _STAMP = (
     rf"(?:(?:Published|Posted|Updated|Last updated)(?: on)? ?:? )?(?:(?i:{'|'.join(WEEKDAYS.split())}) ?,? )?"
@@ -55,24 +56,28 @@ _SIGN_OFFS = frozenset(
     {"reuter", "reuters", "ends", "end", "endit", "ap", "afp", "interrupted", "more", "nnnn", "-30-"}
 )
 
-_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S{0,2000}[^\s.,;)\"”]|\b[\w.+-]{1,64}@[\w-]+\.[\w.]*\w")
-_CREDITS = (
-    r"(?:(?:Additional )?[Rr]eporting(?: and writing)?|Editing|Writing|Edited) [Bb]y\s+[A-Z]"
-    r"|(?:File )?(?:Photo(?:graph)?s?|Images?|PHOTO)(?: [Cc]redit)?(?: ?:| by | courtesy )"
-)
+_URL = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S{0,2000}[^\s.,:;)\"”]", re.I)
+_EMAIL = re.compile(r"\b[\w.+-]{1,64}@[\w-]+\.[\w.]*\w")
+_STAFF = r"(?:Additional reporting|Reporting(?: and writing)?|Editing|Writing|Edited) [Bb]y\s+[A-Z]"
+_PHOTO = r"(?:File )?(?:Photo(?:graph)?s?|Images?|PHOTO)(?: [Cc]redit)?(?: ?:| by | courtesy )"
 _AGENCY_CREDIT = r"Getty Images|AP Photo|REUTERS ?/|/ ?(?:Reuters|REUTERS|Getty)"
-_IN_BRACKETS = re.compile(rf"[(\[] ?(?:(?:{_CREDITS})|[^()\[\]]{{0,80}}?(?:{_AGENCY_CREDIT}))[^()\[\]]{{0,300}}[)\]]")
+_IN_BRACKETS = re.compile(
+    rf"[(\[] ?(?:(?i:{_STAFF})|{_PHOTO}|[^()\[\]]{{0,80}}?(?:{_AGENCY_CREDIT}))[^()\[\]]{{0,300}}[)\]]"
+)
 _TO_LINE_END = re.compile(
-    rf"(?:(?:^|(?<=[.!?\"”] ))[ \t]*(?:{_CREDITS}|(?:Copyright ?)?(?:©|\([Cc]\)) ?\w|Copyright \d{{4}}|Click here|CLICK HERE"
-    r"|All [Rr]ights [Rr]eserved|(?:Sign up|Subscribe) (?:for|to|now|here)\b)"
-    r"|\bsubmitted by\s+/?u/|\bsubmitted by\s+\S+\s+(?:to \S+\s+)?\[link\]|^\s*[Ss]ubmitted by\b|REUTERS ?/)[^\n]{0,200}$"
+    rf"(?:(?:^|(?<=[.!?\"”] ))[ \t]*(?:{_STAFF}|(?:Copyright ?)?(?:©|\([Cc]\)) ?\w|Copyright \d{{4}}"
+    r"|Click here|CLICK HERE|All [Rr]ights [Rr]eserved|(?:Sign up|Subscribe) (?:for|to|now|here)\b)"
+    r"|\bsubmitted by\s+/?u/|\bsubmitted by\s+\S+\s+(?:to \S+\s+)?\[link\]|REUTERS ?/)[^\n]{0,200}$"
+    r"|^[ \t]*[Ss]ubmitted by:? +(?:\S*[^\s.]|[A-Z]\w+ [A-Z]\w+)[ \r]*$"
+    rf"|(?:^|(?<=[.!?\"”] ))[ \t]*{_PHOTO}(?:[^\n]{{0,60}}$|[^\n/]{{0,40}}(?:/\w+\\?)+(?: Images)?)"
     r"|^[^\n]{0,200}\bcontributed (?:reporting\b[^\n]{0,80}|to this (?:report|story|article) ?\.?)[ \r]*$"
+    r"|\b(?:Hide|Show|hide|toggle) [Cc]aption\b"
     r"|^[ \t]*(?:ADVERTISEMENT|Advertisement)\b(?: - [^\n]{0,40})?"
     rf"|^[^\n.]{{0,60}}(?:{_AGENCY_CREDIT})[^\n.]{{0,30}}$",
     re.M,
 )
-_LATE_DATELINE = re.compile(rf"^[ \t]*(?:{_DATELINE})", re.M)
-_ADDRESS_CUES = ("http", "www", "pic.", "@")
+_AGENCY_DATELINE = re.compile(rf"[\s\"]*(?:{_PLACE}(?: ?, {_DAY})? ?)?\( ?{_AGENCY} ?\){_DASH}")
+_URL_CUES = ("http", "www", "pic.")
 _REACH = 300
 
 
@@ -88,15 +93,18 @@ def in_title(title: str, source: str) -> Iterator[Span]:
     """
     if labels := _LABELS.match(title, 0, _REACH):
         yield labels.span()
-    tail = max(0, len(title) - 70)
-    if ending := _PUBLISHER.search(title, tail):
+    elif "(" in title and (dateline := _AGENCY_DATELINE.match(title, 0, _REACH)):
+        yield dateline.span()
+    tail = max(0, len(title) - 100)
+    for ending in _PUBLISHER.finditer(title, tail):
         named, publisher = _letters(ending[1]), _letters(source)
-        # After a dash in capitals, a wire names whom it quotes, not itself.
-        if (named and publisher and (named.startswith(publisher) or publisher.startswith(named))) or (
-            _OUTLET.search(ending[1]) and ending[1].count(" ") < 4 and ending.start() > 20
-        ):
-            yield ending.span()
-    elif title.rstrip().endswith((")", "]")) and (label := _END_LABEL.search(title, tail)):
+        same = named == publisher or (min(len(named), len(publisher)) > 2 and named.startswith(publisher))
+        # A wire may also put whom it quotes after a dash, so the words must be those of a publisher.
+        outlet = ending[1].count(" ") < 4 and ending.start() > 20 and _OUTLET.search(ending[1])
+        if named and (same or outlet):
+            yield ending.start(), len(title)
+            return
+    if title.rstrip().endswith((")", "]")) and (label := _END_LABEL.search(title, tail)):
         yield label.span()
 
 
@@ -112,26 +120,29 @@ def at_ends(body: str) -> Iterator[Span]:
     while start < _REACH and (opening := _OPENING.match(body, start, start + _REACH)):
         yield opening.span()
         start = opening.end()
-    tail = body[-40:]
+    tail = body[-40:].rstrip("\x03 \r\n")
     last = tail.rsplit(None, 1)
-    if len(last) == 2 and (word := last[1].strip("\x03").lower()) in _SIGN_OFFS:
+    if len(last) == 2 and (word := last[1].lower()) in _SIGN_OFFS:
         before = tail[len(last[0]) : tail.rindex(last[1])]
         if "\n" in before or word == "reuter" or (word == "reuters" and last[0].endswith(".")):
-            yield len(body) - len(tail) + len(last[0]), len(body)
+            yield max(0, len(body) - 40) + len(last[0]), len(body)
 
 
-def around(text: str, cue: str, at: int) -> Span | None:
+def around(text: str, cue: str, at: int, headline: bool) -> Span | None:
     """The address, credit or notice that holds the cue word at this place, if there is one."""
     end = min(len(text), at + _REACH)
-    if cue.startswith(_ADDRESS_CUES):
-        start = max(0, at - 64) if cue == "@" else at
-        return _covering(_ADDRESS, text, start, at + 2100 if cue != "@" else end, at)
+    if cue == "@":
+        return _covering(_EMAIL, text, max(0, at - 64), at + 64, at)
+    if cue.startswith(_URL_CUES):
+        return url.span() if (url := _URL.match(text, at)) else None
+    if headline:
+        return None
     start = max(0, at - _REACH)
     line = text.rfind("\n", start, at) + 1 or start
     bracket = max(text.rfind("(", start, at), text.rfind("[", start, at))
     if bracket >= 0 and (credit := _IN_BRACKETS.match(text, bracket)) and credit.end() > at:
         return credit.span()
-    if cue == "reuters" and (dateline := _LATE_DATELINE.match(text, line, end)) and dateline.end() > at:
+    if cue == "reuters" and (dateline := _AGENCY_DATELINE.match(text, line, end)) and dateline.end() > at:
         return dateline.span()
     line_end = text.find("\n", at, end)
     if line_end < 0 and end < len(text):

@@ -6,7 +6,7 @@ The article's own plain sentences decide first, then the habits of news in gener
 import numpy as np
 
 from operators.analysis.hashing import find, first_places, mix
-from operators.analysis.records import CAPITAL, LOWER, MOSTLY_CAPITALISED, NUMBER, UPPER, Array
+from operators.analysis.records import CAPITAL, LOWER, MIXED, MOSTLY_CAPITALISED, NUMBER, UPPER, Array
 from operators.analysis.wordlists import ACRONYM_IF_SHOUTED, DOTTED, STOP
 from operators.kernel import kernel
 
@@ -36,6 +36,12 @@ def _style(tokens: Array, words: Array, headline: bool) -> int:
 
 
 @kernel
+def _is_shouted(word: Array) -> bool:
+    """Whether this word, met in capitals, is no acronym."""
+    return bool(word["usual"] == CAPITAL and word["length"] > 2 and word["frequency"] > 2)
+
+
+@kernel
 def _likely_case(token: Array, word: Array) -> int:
     seen, written = token["seen"], token["written"]
     if written > CAPITAL and token["recased"] != UPPER and (word["length"] < 5 or written != UPPER):
@@ -45,7 +51,9 @@ def _likely_case(token: Array, word: Array) -> int:
     if word["flags"] & STOP:
         return LOWER
     if seen >> CAPITAL and not (seen & (1 << LOWER) and word["capitals"] < MOSTLY_CAPITALISED):
-        return CAPITAL if seen & (1 << CAPITAL) else UPPER if seen & (1 << UPPER) else UPPER + 1
+        if seen & (1 << CAPITAL) or _is_shouted(word):
+            return CAPITAL
+        return UPPER if seen & (1 << UPPER) else MIXED
     if seen == 1 << LOWER or 0 < word["capitals"] < MOSTLY_CAPITALISED:
         return LOWER
     if word["usual"] and written == UPPER:
@@ -55,7 +63,7 @@ def _likely_case(token: Array, word: Array) -> int:
 
 @kernel
 def recase(tokens: Array, bounds: Array, words: Array, capital_pairs: Array) -> None:
-    """Set each token's first, seen, recased and case."""
+    """Set each token's first, seen, recased, case and paired."""
     for article in range(len(bounds) // 2):
         begin, body, end = bounds[2 * article], bounds[2 * article + 1], bounds[2 * article + 2]
         keys = np.empty(end - begin, np.int64)
@@ -78,10 +86,13 @@ def recase(tokens: Array, bounds: Array, words: Array, capital_pairs: Array) -> 
             token["seen"], token["case"] = tokens[token["first"]]["seen"], token["written"]
             if token["written"] >= CAPITAL and (token["recased"] or token["initial"]):
                 token["case"] = _likely_case(token, words[token["word"]])
+            elif token["written"] == UPPER and _is_shouted(words[token["word"]]):
+                token["case"] = CAPITAL
         # "New" and "White" are plain words, except before "York" and "House".
         for index in range(begin + 1, end):
             left, right = tokens[index - 1], tokens[index]
-            both = left["written"] >= CAPITAL and right["written"] >= CAPITAL and not right["opens"]
-            if both and min(left["case"], right["case"]) == LOWER:  # noqa: SIM102
-                if find(capital_pairs, pair_key(words[left["word"]]["key"], words[right["word"]]["key"])) >= 0:
+            if left["written"] >= CAPITAL and right["written"] >= CAPITAL and not right["opens"]:
+                key = pair_key(words[left["word"]]["key"], words[right["word"]]["key"])
+                right["paired"] = find(capital_pairs, key) >= 0
+                if right["paired"]:
                     left["case"], right["case"] = max(left["case"], CAPITAL), max(right["case"], CAPITAL)

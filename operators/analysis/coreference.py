@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from operators.analysis.forms import PERSONAL_TITLES, aliases, name_words, trim
 from operators.analysis.records import IMPLIED, LOC, ORG, PER
@@ -10,7 +11,10 @@ from state.articles import Name, NameKind
 
 MOST_NAMES = 24
 KINDS: dict[int, NameKind] = {PER: "PER", ORG: "ORG", LOC: "LOC"}
+HEADLINE, LEAD, LATER = range(3)
 _CODES = {kind: code for code, kind in KINDS.items()}
+_MOST_GROUPS = 2000
+_MOST_CLAIMANTS = 8
 _SMALL_WORDS = frozenset({"of", "and", "the", "for", "de", "on", "in", "to"})
 # Alone, these words do not point to a longer name that starts with them.
 _GENERIC = frozenset({"new", "national", "international", "general", "united", "first", "federal", "north", "south"})
@@ -18,65 +22,62 @@ _GENERIC = frozenset({"new", "national", "international", "general", "united", "
 _BODIES = frozenset(
     {"senate", "congress", "parliament", "treasury", "commission", "council", "committee", "court", "army", "navy"}
 )
+# Writers give a name in full before they shorten it, or else within this many other names.
+_SOON = 8
 
 
-class Mention(NamedTuple):
+class Mention(Struct, gc=False):
     """All the places where an article writes a name in one way."""
 
     text: str
     kind: int
-    times: int
-    leading: bool
-    shouted: bool  # its capitals are a headline's, so the text is a guess
-    ticker: str
-    defined: str  # the acronym that follows it in brackets
+    times: int = 1
+    place: int = LATER  # of the first
+    guessed: bool = False  # it was written in capitals, so its letter case is a guess
+    ticker: str = ""
+    acronym: str = ""  # as given after it in brackets
 
 
-class _Parsed(NamedTuple):
+class _Parsed(Struct, gc=False):
     text: str
     form: str
-    size: int
     known: int  # the kind that the table of aliases gives it, or 0
-    short_forms: tuple[str, ...]
+    short_forms: tuple[str, ...] = ()
+    company: bool = False
 
 
-class _Group:
-    __slots__ = ("forms", "known", "leading", "mentions", "order", "shouted", "text", "votes")
-
-    def __init__(self, parsed: _Parsed, shouted: bool, order: int) -> None:
-        self.text, self.known, self.shouted, self.order = parsed.text, parsed.known, shouted, order
-        self.forms = [parsed.form]
-        self.votes = [0, 0, 0, 0, 0]
-        self.mentions = 0
-        self.leading = False
-
-    def kind(self) -> int:
-        return self.known or self.votes.index(max(self.votes))
-
-    def absorb(self, other: "_Group") -> None:
-        self.forms += [form for form in other.forms if form not in self.forms]
-        self.mentions += other.mentions
-        self.leading |= other.leading
-        self.order = min(self.order, other.order)
+class _Group(Struct, gc=False):
+    parsed: _Parsed
+    guessed: bool
+    forms: tuple[str, ...]
+    order: int
+    place: int
+    mentions: int
+    kind: int
+    votes: list[int]
 
 
-def _short_forms(words: list[str], full: list[str], kind: int) -> Iterable[str]:
+def _short_forms(words: list[str], full: list[str], kind: int) -> list[str]:
+    first, size = words[0], len(words)
     if kind == PER:
-        yield from (" ".join(words[start:]) for start in range(1, len(words)))
-        yield words[0]
-        if len(words) > 2:
-            yield from (f"{words[0]} {words[-1]}", f"{words[0]} {words[1]}", words[-2])
-        return
-    if kind == ORG:
-        yield from (" ".join(words[:end]) for end in range(1, len(words)) if end > 1 or words[0] not in _GENERIC)
-        if len(words) > 2 and words[1] not in _SMALL_WORDS:
-            yield " ".join(words[1:])
-        if len(words) > 1 and (words[-1] in _BODIES or words[-1].endswith("s")):
-            yield words[-1]
-    for spelled in (words, full):
-        if len(spelled) > 1:
-            yield "".join([word[0] for word in spelled if word not in _SMALL_WORDS])
-            yield "".join([word[0] for word in spelled])
+        if size <= 2:
+            return words
+        tails = [" ".join(words[start:]) for start in range(1, size)]
+        return [*tails, first, words[-2], f"{first} {words[-1]}", f"{first} {words[1]}"]
+    forms = []
+    if size > 1:
+        forms.append("".join([word[0] for word in words if word not in _SMALL_WORDS]))
+    if len(full) > 2:
+        forms.append("".join([word[0] for word in full]))
+    if kind == ORG and size > 1:
+        if first not in _GENERIC:
+            forms += (first, first.removesuffix("s"))  # "Moody's" loses its ending as a possessive would
+        if words[-1] in _BODIES or words[-1].endswith("s"):
+            forms.append(words[-1])
+        if size > 2:
+            forms += [" ".join(words[:end]) for end in range(2, size)]
+            forms.append(" ".join(words[1:]))
+    return forms
 
 
 @lru_cache(maxsize=1 << 16)
@@ -88,81 +89,108 @@ def _parse(text: str, kind: int) -> _Parsed | None:
     form, table = " ".join(words), aliases()
     known = table.names.get(form) or table.demonyms.get(form)
     # Jordan and Chad may be people.
-    if known and kind != PER:
-        return _Parsed(known.text, known.form, 99, _CODES[known.kind], ())
+    if known and not (kind == PER and known.kind == "LOC" and len(words) == 1):
+        return _Parsed(known.text, known.form, _CODES[known.kind])
     if kind == IMPLIED or len(form) < 2:
         return None
-    text = " ".join(text.split()).removesuffix("'s").removesuffix("’s").rstrip()
-    shorter = dict.fromkeys(_short_forms(words, full, kind)) if len(full) > 1 else {}
-    return _Parsed(text, form, len(words), 0, tuple(short for short in shorter if short != form))
+    written = text.split()
+    if len(full) == 1:
+        return _Parsed(" ".join(written), form, 0)
+    if kind == PER and len(written) == len(full):
+        written = written[full.index(words[0]) :]
+    shorter = tuple([short for short in _short_forms(words, full, kind) if len(short) < len(form)])
+    return _Parsed(" ".join(written), form, 0, shorter, kind == ORG and full[-1] != words[-1])
 
 
-def _owner(group: _Group, claimants: list[_Group]) -> _Group | None:
-    """The longer name that a short one stands for. Of two, the one of its kind, then the one brought in first."""
-    kind = group.kind()
-    if kind == LOC:
+def _may_stand_for(short: _Group, full: _Group) -> bool:
+    """Whether the short name can be the longer one, of which it is a part or the initials."""
+    late = full.order - short.order
+    if full.parsed.company or short.parsed.form not in full.parsed.form:
+        return short.kind != PER or late < 0 or short.place == HEADLINE
+    if short.kind == LOC:
         # Washington is not George Washington, nor Boston the Boston Globe, unless it is also taken for such.
-        claimants = [other for other in claimants if group.votes[other.kind()] or len(group.forms[0]) < 4]
-    if len(claimants) > 1:
-        claimants = [other for other in claimants if other.kind() == kind] or claimants
-        surnamed = [other for other in claimants if other.forms[0].endswith(group.forms[0])]
-        return min(surnamed or claimants, key=lambda other: other.order)
-    return claimants[0] if claimants else None
+        return short.votes[full.kind] > 0 and late < _SOON
+    if full.kind == PER:
+        # An article about "Trump" may name Ivanka Trump in passing.
+        return late < _SOON or 3 * full.mentions > short.mentions
+    return late < (_SOON if short.place == HEADLINE else 0)
+
+
+def _owner(short: _Group, claimants: list[_Group]) -> _Group | None:
+    """Of two longer names, the one of the same kind, then the one that ends so, then the one brought in first."""
+    claimants = [full for full in claimants if _may_stand_for(short, full)]
+    if len(claimants) < 2:
+        return claimants[0] if claimants else None
+    form = short.parsed.form
+    return min(claimants, key=lambda full: (full.kind != short.kind, not full.parsed.form.endswith(form), full.order))
+
+
+def _group_by_form(mentions: Iterable[Mention]) -> tuple[dict[str, _Group], dict[str, str]]:
+    """The groups, and the form that each ticker or acronym was said to stand for."""
+    groups: dict[str, _Group] = {}
+    defined: dict[str, str] = {}
+    for order, mention in enumerate(mentions):
+        if not (parsed := _parse(mention.text, mention.kind)):
+            continue
+        form, kind = parsed.form, parsed.known or mention.kind
+        if group := groups.get(form):
+            group.mentions += mention.times
+            if not mention.guessed and (group.guessed or len(parsed.text) > len(group.parsed.text)):
+                group.parsed, group.guessed = parsed, False
+        elif len(groups) < _MOST_GROUPS:
+            group = groups[form] = _Group(
+                parsed, mention.guessed, (form,), order, mention.place, mention.times, kind, [0, 0, 0, 0, 0]
+            )
+        else:
+            continue
+        votes = group.votes
+        votes[kind] += mention.times if mention.place == HEADLINE else 2 * mention.times
+        if votes[kind] > votes[group.kind]:
+            group.kind = kind
+        if mention.ticker or mention.acronym:
+            symbol = mention.ticker or mention.acronym
+            fits = mention.ticker or (kind != PER and (symbol[0] == form[0] or symbol in parsed.short_forms))
+            if fits and symbol not in group.forms and symbol not in aliases().names:
+                group.forms += (symbol,)
+                defined[symbol] = form
+    return groups, defined
 
 
 def resolve(mentions: Iterable[Mention]) -> tuple[Name, ...]:
     """The names of an article, the most prominent first, from its mentions in order of first appearance.
 
-    >>> [name.forms for name in resolve([Mention("Marcelo Rios", PER, 1, True, False, "", ""),
-    ...                                  Mention("Rios", PER, 2, False, False, "", "")])]
+    >>> [name.forms for name in resolve([Mention("Marcelo Rios", PER), Mention("Rios", PER)])]
     [('marcelo rios', 'rios')]
     """
-    groups: dict[str, _Group] = {}
-    claims: dict[str, list[str]] = {}
-    sizes: dict[str, int] = {}
-    defined: dict[str, str] = {}
-    for order, (text, kind, times, leading, shouted, ticker, acronym) in enumerate(mentions):
-        if not (parsed := _parse(text, kind)):
-            continue
-        form = parsed.form
-        if not (group := groups.get(form)):
-            group = groups[form] = _Group(parsed, shouted, order)
-            sizes[form] = parsed.size
-        elif not shouted and (group.shouted or len(parsed.text) > len(group.text)):
-            group.text, group.shouted = parsed.text, False
-        group.votes[kind] += times if shouted else 2 * times
-        group.mentions += times
-        group.leading |= leading
-        for short in parsed.short_forms:
-            claims.setdefault(short, []).append(form)
-        if acronym and kind != PER and (acronym[0] == form[0] or acronym in parsed.short_forms):
-            ticker = ticker or acronym
-        if ticker and ticker not in group.forms and not group.known and ticker not in aliases().names:
-            group.forms.append(ticker)
-            defined.setdefault(ticker, form)
+    groups, defined = _group_by_form(mentions)
+    claims = {symbol: [form] for symbol, form in defined.items() if symbol in groups}
+    for form, group in groups.items():
+        for short in group.parsed.short_forms:
+            if short in groups and short not in defined and len(claims.setdefault(short, [])) < _MOST_CLAIMANTS:
+                claims[short].append(form)
 
     # Longer names settle first, so that "Rios" finds one owner in "Marcelo A. Rios" and "Marcelo Rios".
-    merged: dict[str, _Group] = {}
-    for form in sorted([form for form in groups if form in claims or form in defined], key=lambda form: -sizes[form]):
-        group = groups[form]
-        if group.known:
+    merged: dict[str, str] = {}
+    for form in sorted(claims, key=len, reverse=True):
+        group, claimants = groups[form], []
+        for longer in claims[form]:
+            while longer in merged:
+                longer = merged[longer]
+            if longer != form:
+                claimants.append(groups[longer])
+        if not claimants or (group.parsed.known and group.kind != PER):
             continue
-        longer = [defined[form]] if form in defined else claims[form]
-        claimants = []
-        for other in longer:
-            while other in merged:
-                other = merged[other].forms[0]
-            if groups[other] is not group:
-                claimants.append(groups[other])
-        if owner := claimants[0] if form in defined and claimants else _owner(group, claimants):
-            owner.absorb(group)
-            merged[form] = owner
+        if owner := claimants[0] if form in defined else _owner(group, claimants):
+            owner.forms += tuple([short for short in group.forms if short not in owner.forms])
+            owner.mentions += group.mentions
+            owner.order, owner.place = min(owner.order, group.order), min(owner.place, group.place)
+            merged[form] = owner.parsed.form
+            del groups[form]
 
-    kept = [group for form, group in groups.items() if form not in merged]
-    kept.sort(key=lambda group: (-group.mentions - 3 * group.leading, group.order))
+    ranked = sorted(groups.values(), key=lambda group: (2 * group.place - group.mentions) * 1_000_000 + group.order)
     return tuple(
         [
-            Name(group.text, KINDS[group.kind()], tuple(group.forms), group.mentions, group.leading)
-            for group in kept[:MOST_NAMES]
+            Name(group.parsed.text, KINDS[group.kind], group.forms, group.mentions, group.place < LATER)
+            for group in ranked[:MOST_NAMES]
         ]
     )

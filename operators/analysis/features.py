@@ -20,7 +20,7 @@ from operators.analysis.wordlists import (
 from operators.kernel import kernel
 
 FEATURE_BITS = 18
-FEATURES = 58
+FEATURES = 62
 _CLASSES = STOP | DATE | COMPANY | TITLE | WELL_KNOWN | DOTTED | QUALIFIER
 
 
@@ -59,6 +59,7 @@ def find_candidates(tokens: Array, words: Array) -> tuple[Array, Array]:
                     token["written"] == NUMBER
                     or word["flags"] & POSSESSIVE != 0
                     or (word["flags"] & FULL_STOP != 0 and previous & (DOTTED | COMPANY) != 0)
+                    or (word["flags"] & FULL_STOP != 0 and words[tokens[index - 1]["word"]]["length"] == 1)
                     or (token["written"] == LOWER and word["capitals"] > 2 and not word["flags"] & STOP)
                 )
             elif last == index - 2 and previous & HYPHEN and token["written"] != SIGN:
@@ -86,9 +87,9 @@ def _shape(token: Array, word: Array) -> int:
 
 
 @kernel
-def hash_row(values: Array, row: Array, salt: int) -> None:
+def hash_row(values: Array, row: Array, bits: int) -> None:
     for column in range(len(values)):
-        row[column] = (mix(values[column], (salt + column) * ODD) * ODD >> 40) & ((1 << FEATURE_BITS) - 1)
+        row[column] = (mix(values[column], column * ODD) * ODD >> 40) & ((1 << bits) - 1)
 
 
 @kernel
@@ -164,5 +165,8 @@ def describe_candidates(tokens: Array, words: Array, candidates: Array) -> Array
         v[55] = mix(right["key"] * 3, far_right["key"])
         v[56] = ((left["capitals"] * 16 + word["capitals"]) * 16 + right["capitals"]) * 2 + (token["recased"] != 0)
         v[57] = word["broad"] * 32 + place
-        hash_row(v, features[item], 0)
+        paired = token["paired"] + 2 * (has_right and tokens[at + 1]["paired"] != 0)
+        v[58], v[59] = (paired * 8 + token["recased"]) * 32 + place, (paired * 256 + word["tagged"]) * 4 + edge
+        v[60], v[61] = tail["meaning"] * 4 + edge, before["narrow"] * 4 + edge
+        hash_row(v, features[item], FEATURE_BITS)
     return features

@@ -5,6 +5,10 @@ import re
 from operators.analysis.profile import Profile
 
 _LONGEST_NOTICE = 160
+_TABLE_ROW = re.compile(
+    r"\s*(?:(?:Oper|Primary|Diluted|Qtly) )?(?i:shr|eps|net|div)(?: (?:loss|profit|primary|diluted))?"
+    r" +(?:[$\d][\d,./-]*(?: (?:cts?|dlrs?|mln))?|\w+ (?:cts?|dlrs?)) *(?:vs\b|\r?\n)"
+)
 _DIVIDEND = re.compile(
     r"\b(?:qtly|quarterly|regular|monthly|semi-annual) (?:cash )?(?:div|dividend|payout|distribution)\b"
     r"|\bdiv(?:idend)? [\w./-]+ (?:cts?|cents|dlrs?)\b|\bdeclare[ds] (?:\S+ ){0,4}(?:dividend|distribution)"
@@ -24,13 +28,14 @@ _BOND_TERMS = re.compile(
 )
 _DIGEST = re.compile(
     r"\b(?:(?:morning|evening|daily|weekly|weekend|midday|news|(?:mon|tues|wednes|thurs|fri|satur|sun)day)(?:['’]s)?"
-    r" (?:brief(?:ing|s)?|digest|summary|recap|rundown|bulletin|blotter|wrap|newsletter|headlines|highlights)"
+    r" (?:brief(?:ing|s)?|digest|summary|recap|rundown|bulletin|blotter|wrap|newsletter|headlines)"
     r"(?=\s*(?:$|[-–—:|,(\d]|for\b|at\b))"
     r"|(?:news|press|business|market|sports?|world|weekly|daily|earnings|\w+day) (?:round-?up|digest)"
-    r"|(?:round-?up|digest)(?=\s*[-–—:|]\s)|(?:round-?up|digest):|top (?:\d+ |news )?(?:stories|headlines)"
+    r"|(?:round-?up|digest)(?=\s*[-–—:|]\s)|(?:round-?up|digest):"
+    r"|news highlights|top (?:\d+ |news )?(?:stories|headlines)"
     r"|(?:news|world|business|sports?|nation) (?:in brief|briefs|at a glance)|(?:week|day) in review|police blotter"
     r"|things (?:you need )?to know (?:for |on |this )?(?:today|morning|week|\w+day|before the))\b"
-    r"|^\W*(?:briefing|briefs|briefly|in brief|round-?up|digest|headlines|highlights)\s*(?:$|[-–—:|])"
+    r"|^\W*(?:briefing|briefs|briefly|in brief|round-?up|digest|headlines)\s*(?:$|[-–—:|])"
     r"|\b(?:round-?up|digest)\s*[-–—:|](?:\s|$)",
     re.I,
 )
@@ -39,8 +44,11 @@ _DIGEST = re.compile(
 def is_formulaic(body: str, profile: Profile) -> bool:
     """Whether this is a table of figures, a dividend notice, a money-market operation or the terms of a bond."""
     words = profile.body_words
-    if profile.comparisons >= 2 and profile.figures >= 2 * profile.comparisons and 25 * profile.comparisons >= words:
-        return 4 * profile.stop_words < words
+    if profile.figures >= 2 and 3 * profile.stop_words < words and _TABLE_ROW.match(body, 0, 200):
+        return True
+    compares = 2 <= profile.comparisons <= profile.figures / 2 and 25 * profile.comparisons >= words
+    if compares and 4 * profile.stop_words < words:
+        return True
     if profile.figures >= 12 and 3 * profile.figures >= words and 7 * profile.stop_words < words:
         return True
     if not profile.routine_cues or not profile.figures or words > _LONGEST_NOTICE:

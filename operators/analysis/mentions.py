@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from operators.analysis.coreference import Mention
+from operators.analysis.coreference import HEADLINE, LATER, LEAD, Mention
 from operators.analysis.hashing import first_places, mix
 from operators.analysis.records import CAPITAL, LOWER, TOUCHING, UPPER, Array, Batch
 from operators.analysis.wordlists import CLOSE_ROUND, OPEN_ROUND, STOP
 from operators.kernel import kernel
 
-_START, _END, _KIND, _TIMES, _LEADING, _SHOUTED, _TICKER, _DEFINED, _FIRST_TOKEN, _END_TOKEN = range(10)
+_START, _END, _KIND, _TIMES, _PLACE, _SHOUTED, _TICKER, _DEFINED, _FIRST_TOKEN, _END_TOKEN = range(10)
 _LONGEST_FIRST_SENTENCE = 80
 _LONGEST_TEXT = 120
+_CALM, _ALL_CAPITAL, _VARIED = range(3)
 
 
 @kernel
@@ -38,8 +39,17 @@ def _gather(tokens: Array, bounds: Array, words: Array, mentions: Array, rows: A
                 row_of[item], row = count, rows[count]
                 count += 1
                 row[_START], row[_END], row[_KIND] = tokens[start]["start"], tokens[end - 1]["end"], mentions[item, 2]
-                row[_FIRST_TOKEN], row[_END_TOKEN], row[_LEADING] = start, end, start < lead_end
-                row[_SHOUTED] = tokens[start]["recased"] == UPPER
+                row[_FIRST_TOKEN], row[_END_TOKEN] = start, end
+                row[_PLACE] = HEADLINE if start < body else LEAD if start < lead_end else LATER
+                changed = capital = 0
+                too_long = row[_END] - row[_START] > _LONGEST_TEXT
+                for token in tokens[start:end]:
+                    changed += token["written"] == UPPER and token["case"] != UPPER
+                    capital += token["case"] == CAPITAL or (token["case"] == LOWER and end - start == 1)
+                row[_SHOUTED] = (
+                    _CALM if not changed or too_long else _ALL_CAPITAL if capital == end - start else _VARIED
+                )
+                row[_END] = min(row[_END], row[_START] + _LONGEST_TEXT)
             row = rows[row_of[first + places[item - first]]]
             row[_TIMES] += 1
             row[_TICKER] = row[_TICKER] or tokens[end - 1]["ticker"]
@@ -53,7 +63,10 @@ def _gather(tokens: Array, bounds: Array, words: Array, mentions: Array, rows: A
 def _quietened(batch: Batch, first: int, end: int) -> str:
     """A name from a headline in capitals, as a plain sentence would write it."""
     text = ""
-    for start, stop, word, _, _, gap, _, case, *_ in batch.tokens[first:end].tolist():
+    tokens = batch.tokens[first:end]
+    for start, stop, word, gap, case in zip(
+        *[tokens[field].tolist() for field in ("start", "end", "word", "gap", "case")], strict=True
+    ):
         written = batch.text[start:stop]
         if case < CAPITAL and text and (case != LOWER or batch.words["flags"][word] & STOP):
             written = written.lower()
@@ -70,15 +83,19 @@ def gather(batch: Batch, mentions: Array, spellings: list[str]) -> Iterator[list
     text = batch.text
     found = [
         Mention(
-            _quietened(batch, first, last) if shouted else text[start:end],
-            kind if end - start <= _LONGEST_TEXT else 4,
+            text[start:end]
+            if not shouted
+            else text[start:end].title()
+            if shouted == _ALL_CAPITAL
+            else _quietened(batch, first, last),
+            kind,
             times,
-            leading > 0,
+            place,
             shouted > 0,
             spellings[ticker].partition(".")[0] if ticker else "",
             spellings[defined].replace(".", "") if defined else "",
         )
-        for start, end, kind, times, leading, shouted, ticker, defined, first, last in rows[: ends[-1]].tolist()
+        for start, end, kind, times, place, shouted, ticker, defined, first, last in rows[: ends[-1]].tolist()
     ]
     start = 0
     for end in ends.tolist():

@@ -10,13 +10,14 @@ from operators.analysis.casing import recase
 from operators.analysis.records import Array, Batch
 from operators.analysis.sentences import segment
 from operators.analysis.tokeniser import describe, tokenise
-from operators.analysis.vocabulary import Table, Vocabulary
+from operators.analysis.vocabulary import CACHED_WORDS, Table, Vocabulary
 from operators.analysis.wordlists import BOILERPLATE_CUE
 from operators.kernel import kernel
 from state.articles import Article
 
 # Large enough to spread the cost of a call, and small enough to stay in the processor's cache.
 _BATCH_CHARACTERS = 200_000
+_MOST_CUES = 5000
 
 
 def in_batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
@@ -32,8 +33,9 @@ def in_batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
 def _find_cues(tokens: Array, bounds: Array, words: Array, cues: Array) -> int:
     count = 0
     for part in range(len(bounds) - 1):
+        limit = count + _MOST_CUES
         for token in tokens[bounds[part] : bounds[part + 1]]:
-            if words[token["word"]]["flags"] & BOILERPLATE_CUE:
+            if words[token["word"]]["flags"] & BOILERPLATE_CUE and count < limit:
                 cues[count, 0], cues[count, 1], cues[count, 2] = part, token["word"], token["start"]
                 count += 1
     return count
@@ -42,7 +44,7 @@ def _find_cues(tokens: Array, bounds: Array, words: Array, cues: Array) -> int:
 class Reader:
     """Tokenises, drops boilerplate, and finds sentences and true case. A batch is good until the next is read."""
 
-    def __init__(self, lexicon: Table | None, prior: Table | None, capacity: int = 1 << 19) -> None:
+    def __init__(self, lexicon: Table | None, prior: Table | None, capacity: int = CACHED_WORDS) -> None:
         self.vocabulary = Vocabulary(lexicon, prior, capacity)
         self._capital_pairs = lexicon.columns["capital_pairs"] if lexicon else np.zeros(0, np.uint32)
 
@@ -73,7 +75,7 @@ class Reader:
         for part, word, at in cues[: _find_cues(tokens, bounds, self.vocabulary.words, cues)].tolist():
             start = starts[part]
             if at >= spans[-1][1] and (
-                span := boilerplate.around(parts[part], self.vocabulary.spellings[word], at - start)
+                span := boilerplate.around(parts[part], self.vocabulary.spellings[word], at - start, part % 2 == 0)
             ):
                 spans.append((start + span[0], start + span[1]))
         return spans[1:]

@@ -13,6 +13,10 @@ TOUCHING, SPACE, LINE, PARAGRAPH = range(4)
 # What a token is part of. IMPLIED is a demonym, or a well-known name inside a compound such as "U.S.-led".
 NO_NAME, PER, ORG, LOC, IMPLIED = range(5)
 
+# The tagger's label 0 is outside a name; the others are 1 + 4 * (kind - 1) + one of these places.
+BEGIN, INSIDE, LAST, ONLY = range(4)
+LABELS = 13
+
 TOKEN = np.dtype(
     [
         ("start", "i4"),
@@ -27,6 +31,7 @@ TOKEN = np.dtype(
         ("opens", "u1"),  # it is the first token of a sentence
         ("initial", "u1"),  # its place alone could explain a capital
         ("recased", "u1"),  # its sentence is written in CAPITAL (Title Case) or UPPER; else 0
+        ("paired", "u1"),  # it and the word before it are usually capitalised together
         ("name", "u1"),
     ],
     align=True,

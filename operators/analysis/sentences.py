@@ -144,7 +144,7 @@ def segment(tokens: Array, bounds: Array, words: Array, skipped: Array) -> None:
             if flags & OPEN_ANGLE:
                 company_end = _company_end(raw, words, index)
             token["name"] = ORG if index < company_end and not flags & OPEN_ANGLE else 0
-            token["gap"], token["ticker"], token["recased"], token["seen"] = gap, 0, 0, 0
+            token["gap"], token["ticker"], token["paired"], token["seen"] = gap, 0, 0, 0
             tokens[count] = token
             count += 1
             gap = TOUCHING

@@ -16,33 +16,45 @@ FORBIDDEN = -(1 << 24)
 class SequenceModel(NamedTuple):
     """Label 0 is also what stands before and after every chain.
 
-    >>> weights = np.array([[0, 5], [1, 0]], np.int8)
+    >>> weights = np.zeros((2, 8), np.int8)
+    >>> weights[0, 1], weights[1, 0] = 5, 1
     >>> model = SequenceModel(weights, np.array([[0, 0], [0, 3]], np.int32))
-    >>> model.decode(np.array([[0], [1], [1]], np.int32), np.array([2, 3])).tolist()
+    >>> model.decode(model.score(np.array([[0], [1], [1]], np.int32)), np.array([2, 3])).tolist()
     [1, 1, 0]
     """
 
-    weights: Array  # a row for each feature, with a column for each label; spare columns are ignored
+    weights: Array  # int8; a row for each feature and a column for each label, padded to a multiple of eight
     transitions: Array  # from the row's label to the column's
 
-    def decode(self, features: Array, chain_ends: Array) -> Array:
-        """The best label for each row of features. The rows form chains, which end at the given places."""
-        return viterbi(score(features, self.weights), chain_ends, self.transitions)
+    def score(self, features: Array) -> Array:
+        """Each label's score for each row of at most 256 features."""
+        return _score(features, self.weights.view(np.int64))
+
+    def decode(self, scores: Array, chain_ends: Array) -> Array:
+        """The best label for each row of scores. The rows form chains, which end at the given places."""
+        return _viterbi(scores, chain_ends, self.transitions)
 
 
 @kernel
-def score(features: Array, weights: Array) -> Array:
-    scores = np.zeros((len(features), weights.shape[1]), np.int32)
+def _score(features: Array, packed: Array) -> Array:
+    """Adds eight weights at a time: each is made positive, and given 16 bits of a 64-bit sum."""
+    scores = np.empty((len(features), 8 * packed.shape[1]), np.int32)
+    bias = 128 * features.shape[1]
     for item in range(len(features)):
-        for column in range(features.shape[1]):
-            feature = features[item, column]
-            for label in range(weights.shape[1]):
-                scores[item, label] += weights[feature, label]
+        for block in range(packed.shape[1]):
+            even = odd = 0
+            for column in range(features.shape[1]):
+                eight = packed[features[item, column], block] ^ ~0x7F7F7F7F7F7F7F7F
+                even += eight & 0x00FF00FF00FF00FF
+                odd += (eight >> 8) & 0x00FF00FF00FF00FF
+            for lane in range(4):
+                scores[item, 8 * block + 2 * lane] = ((even >> 16 * lane) & 0xFFFF) - bias
+                scores[item, 8 * block + 2 * lane + 1] = ((odd >> 16 * lane) & 0xFFFF) - bias
     return scores
 
 
 @kernel
-def viterbi(scores: Array, chain_ends: Array, transitions: Array) -> Array:
+def _viterbi(scores: Array, chain_ends: Array, transitions: Array) -> Array:
     size = len(transitions)
     labels = np.zeros(len(scores), np.int32)
     best = np.empty((len(scores), size), np.int64)

@@ -91,7 +91,7 @@ def _joins(characters: Array, at: int, start: int, stop: int) -> bool:
         return bool(before == after or (after == _BIG and before == _DIGIT) or (at - start > 1 and after == _SMALL))
     if sign == _COMMA:
         return bool(before == _DIGIT and after == _DIGIT)
-    return bool(sign == _AMPERSAND and before == _BIG and after == _BIG)
+    return bool(sign == _AMPERSAND and before == after != _DIGIT)
 
 
 @kernel
@@ -140,8 +140,8 @@ def _scan(characters: Array, offsets: Array, tokens: Array, keys: Array, bounds:
                     key, end = mix(key, characters[at] >> 4), at + 1
                     if end == stop or characters[end] & 15 != _UNSPACED:
                         at = end
-            elif code == _APOSTROPHE and at < stop and characters[at] >> 4 == _S:
-                if at + 1 == stop or characters[at + 1] & 15 < _DIGIT:
+            elif code == _APOSTROPHE and at < stop:  # noqa: SIM102
+                if characters[at] >> 4 == _S and (at + 1 == stop or characters[at + 1] & 15 < _DIGIT):
                     key, at, end = mix(key, _S), at + 1, at + 1
             token = tokens[count]
             token["start"], token["end"], token["gap"], token["written"] = start, end, gap, written

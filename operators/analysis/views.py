@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from operators.analysis.hashing import first_places, keep_best, mix
-from operators.analysis.records import CAPITAL, LOWER, NUMBER, SIGN, UPPER, Array, Batch
+from operators.analysis.records import CAPITAL, LOWER, NUMBER, PER, SIGN, UPPER, Array, Batch
 from operators.analysis.terms import TERM_MASK, VIEW_SHIFT
-from operators.analysis.wordlists import COMPANY, DATE, DULL, HYPHEN, NUMERAL, POSSESSIVE, STOP
+from operators.analysis.wordlists import COMPANY, DATE, DULL, HYPHEN, NUMERAL, POSSESSIVE, STOP, TITLE
 from operators.kernel import kernel
 from state.articles import CAPITALS, LEAD, PAIRS, SPARSE_VIEWS, STEMS
 
@@ -30,10 +30,12 @@ class Views(NamedTuple):
 
 
 @kernel
-def is_content(token: Array, word: Array) -> bool:
+def _is_content(token: Array, word: Array) -> bool:
     if token["written"] == SIGN:
         return False
-    return bool(not word["flags"] & STOP or (token["case"] == UPPER and not word["flags"] & COMPANY))
+    # US, WHO and Theresa May are spelt like stop words.
+    surname = token["name"] == PER and token["case"] == CAPITAL and word["length"] > 2 and not word["flags"] & TITLE
+    return bool(not word["flags"] & STOP or token["case"] == UPPER or surname)
 
 
 @kernel
@@ -47,7 +49,7 @@ def _list_terms(tokens: Array, words: Array, body: int, ids: Array, values: Arra
         position += index >= body and token["written"] != SIGN
         if token["opens"]:
             previous_stem = -1
-        if not is_content(token, word):
+        if not _is_content(token, word):
             if token["written"] == SIGN and not word["flags"] & (HYPHEN | POSSESSIVE):
                 previous_stem = -1
             continue
@@ -80,14 +82,15 @@ def _list_terms(tokens: Array, words: Array, body: int, ids: Array, values: Arra
 
 
 @kernel
-def _choose_keywords(tokens: Array, words: Array, places: Array, values: Array, scores: Array, chosen: Array) -> None:
+def _choose_keywords(tokens: Array, words: Array, places: Array, values: Array, chosen: Array) -> None:
     merits = np.empty(len(places), np.float64)
     for item in range(len(places)):
         token = tokens[int(values[item, 2])]
         word = words[token["word"]]
         fits = token["case"] == LOWER and not word["flags"] & (DATE | DULL | NUMERAL | COMPANY)
-        # The very rarest words are mostly slips of the pen.
-        merits[item] = scores[item] * min(1.0, 7.0 / word["rarity"]) if fits else 0.0
+        # A word that news hardly ever uses is mostly a slip of the pen, unless it is repeated.
+        rarity = min(word["rarity"], 7.0) if word["frequency"] > 1 or values[item, 0] > 2.0 else 2.0
+        merits[item] = values[item, 0] ** 2 * rarity if fits and places[item] == item else 0.0
         if token["name"] or (word["length"] < 3 and word["frequency"]):
             merits[places[item]] = 0.0
     for rank in range(KEYWORDS):
@@ -125,7 +128,7 @@ def _build(
                     merit = 1.0 / (1 + ids[view, item]) if view == PAIRS else values[item, 1]
                     scores[item] = (total if view == PAIRS else values[item, 0]) * merit
             if view == STEMS:
-                _choose_keywords(own, words, places, values, scores, keywords[article])
+                _choose_keywords(own, words, places, values, keywords[article])
             keep_best(scores, LIMITS[view])
             for item in range(count):
                 if scores[item] > 0.0:

@@ -14,6 +14,7 @@ from operators.kernel import kernel
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
+CACHED_WORDS = 1 << 19
 RARITY_STEP = 1 / 16
 
 
@@ -68,7 +69,7 @@ def _enter(characters: Array, tokens: Array, keys: Array, slots: Array, words: A
 class Vocabulary:
     """A bounded cache of words. Row 0 is no word. When full it starts afresh, which changes no result."""
 
-    def __init__(self, lexicon: Table | None, prior: Table | None, capacity: int = 1 << 19) -> None:
+    def __init__(self, lexicon: Table | None, prior: Table | None, capacity: int) -> None:
         self._lexicon, self._prior, self._capacity = lexicon, prior, capacity
         countries = aliases().countries
         self._countries = dict(zip(countries, map(stem_id, stems_of(list(countries.values()))), strict=True))

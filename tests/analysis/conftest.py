@@ -1,0 +1,8 @@
+import pytest
+
+from operators.analysis.analyser import Analyser
+
+
+@pytest.fixture(scope="session")
+def analyser():
+    return Analyser()
