@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from typing import TYPE_CHECKING
 
+from state import search_stamps
 from state.errors import TopicwireError
 from state.inputs import Input
 from state.store import Store
@@ -59,6 +60,7 @@ class Loop:
                     alongside(store)
                 raised.append(range(before + 1, store.head.alerts + 1))
             catalogue.update(store)
+            search_stamps.update(store, {*catalogue.changes(store.entries), *catalogue.changes(store.articles)})
             try:
                 self._commit()
             except TopicwireError as error:
