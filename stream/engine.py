@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from state.articles import Article
@@ -19,6 +20,8 @@ from stream.workers import analyser
 
 Result = TypeVar("Result")
 GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so many
+GATHER_SECONDS = 0.03  # the longest that articles wait for company, and only under load
+LULL_SECONDS = 0.008  # with no further caller in this long, none is coming
 TICK_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
@@ -45,6 +48,8 @@ class Engine:
         self._jobs: deque[_Job] = deque()
         self._working_since: float | None = None
         self._committed = asyncio.Condition()
+        self._driver: asyncio.Task[None] | None = None
+        self._crowded = False  # callers have overlapped of late
         self._failure: CommitError | None = None
 
     async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
@@ -71,9 +76,7 @@ class Engine:
 
     def lag(self) -> float:
         """For how many seconds the oldest input has been waiting for its commit."""
-        since = self._working_since
-        for job in list(self._jobs)[:1]:
-            since = since or job.queued
+        since = self._working_since or (self._jobs[0].queued if self._jobs else None)
         return 0.0 if since is None else time.monotonic() - since
 
     async def run(self) -> None:
@@ -88,16 +91,32 @@ class Engine:
         self._thread.shutdown()
 
     async def _submit(self, job: _Job) -> range:
+        self._crowded |= bool(job.articles) and (bool(self._jobs) or self._working_since is not None)
         self._jobs.append(job)
-        self._thread.submit(self._work, asyncio.get_running_loop())
+        if self._driver is None or self._driver.done():
+            self._driver = asyncio.create_task(self._drive())
         return await asyncio.wrap_future(job.done)
 
-    async def _announce(self, last: int) -> None:
-        async with self._committed:
-            self.last_alert = max(self.last_alert, last)
-            self._committed.notify_all()
+    async def _drive(self) -> None:
+        while self._jobs:
+            # Under load, a commit for every article or two would take all the time that queries and delivery need.
+            while self._crowded and (pause := self._gathering()) > 0:
+                await asyncio.sleep(pause)
+            group = self._take_group()
+            self._crowded = sum(bool(job.articles) for job in group) > 1
+            if group:
+                self._working_since = group[0].queued
+                await self.between_commits(partial(self._settle, group))
+                self._working_since = None
+                async with self._committed:
+                    self._committed.notify_all()
 
-    def _work(self, callers: asyncio.AbstractEventLoop) -> None:
+    def _gathering(self) -> float:
+        if len(self._jobs[0].articles) >= GROUP_ARTICLES // 10:
+            return 0.0
+        return min(self._jobs[0].queued + GATHER_SECONDS, self._jobs[-1].queued + LULL_SECONDS) - time.monotonic()
+
+    def _take_group(self) -> list[_Job]:
         group: list[_Job] = []
         articles = 0
         # A job that looks at the store must find it as committed, so it can only lead a group.
@@ -106,12 +125,9 @@ class Engine:
             if job.done.set_running_or_notify_cancel():
                 group.append(job)
                 articles += len(job.articles)
-        if group:
-            self._working_since = group[0].queued
-            self._settle(group, callers)
-            self._working_since = None
+        return group
 
-    def _settle(self, group: list[_Job], callers: asyncio.AbstractEventLoop) -> None:
+    def _settle(self, group: list[_Job]) -> None:
         try:
             raised = self._commit(group)
         except Exception as error:
@@ -119,7 +135,7 @@ class Engine:
                 self._failure = error
             elif len(group) > 1:  # one caller's fault must not fail the others
                 for job in group:
-                    self._settle([job], callers)
+                    self._settle([job])
                 return
             if isinstance(error, CommitError) or not isinstance(error, TopicwireError):
                 metrics.FAILED_COMMITS.inc()
@@ -127,9 +143,7 @@ class Engine:
             for job in group:
                 job.done.set_exception(error)
             return
-        # Not left to the callers: one that was cancelled meanwhile would keep its alerts from being delivered.
-        if any(raised) and not callers.is_closed():
-            asyncio.run_coroutine_threadsafe(self._announce(raised[-1].stop - 1), callers)
+        self.last_alert = raised[-1].stop - 1
         for job, alerts in zip(group, raised, strict=True):
             job.done.set_result(alerts)
 

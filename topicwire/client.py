@@ -106,8 +106,8 @@ class Client(Editor):
     ) -> list[views.StorySummary]:
         return list(self._pages("stories", list[views.StorySummary], limit, topic=topic, reports=least_reports))
 
-    def story(self, story: int) -> views.StoryDetail:
-        return self._get(f"stories/{story:d}", views.StoryDetail, latest=0)
+    def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
+        return self._get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0)
 
     def articles(self, limit: int | None = None, **wanted: Unpack[Wanted]) -> Iterator[views.ArticleView]:
         return self._pages("articles", list[views.ArticleView], limit, **wanted)

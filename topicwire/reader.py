@@ -39,9 +39,9 @@ class Reader:
         """The largest and freshest first."""
         return list(stories.stories(self._store, limit, topic, least_reports))
 
-    def story(self, story: int) -> views.StoryDetail:
-        """The id of a merged story leads to the one that it joined."""
-        return stories.detail(self._store, story)
+    def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
+        """With all its articles, or the `latest` so many. The id of a merged story leads to the one that it joined."""
+        return stories.detail(self._store, story, latest)
 
     def articles(self, limit: int | None = None, **wanted: Unpack[listing.Wanted]) -> Iterator[views.ArticleView]:
         """The latest arrivals first."""

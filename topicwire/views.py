@@ -73,6 +73,7 @@ class StorySummary(Struct):
 
 
 class StoryDetail(StorySummary):
+    article_count: int
     articles: list[Member]
 
 

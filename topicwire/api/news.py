@@ -42,7 +42,7 @@ async def list_stories(
 
 
 @get("/stories/{id:int}", summary="A story, with its articles and why each is in it")
-async def show_story(request: Request, id: int, latest: Latest = 200) -> views.StoryDetail:
+async def show_story(request: Request, id: int, latest: Latest = 50) -> views.StoryDetail:
     return await service_of(request).ask(lambda store: stories.detail(store, id, latest), long=not 0 < latest <= 200)
 
 

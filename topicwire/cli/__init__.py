@@ -11,11 +11,11 @@ def main() -> None:
     # No product here is large enough for threads, and idle ones spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
-    from topicwire.cli.app import app
+    from topicwire.cli.app import build
     from topicwire.cli.output import complain
 
     try:
-        app(prog_name="topicwire")
+        build(*sys.argv[1:2])(prog_name="topicwire")
     except TopicwireError as error:
         complain(str(error))
         sys.exit(1)

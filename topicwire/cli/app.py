@@ -1,29 +1,34 @@
 """The commands, in the order in which `--help` lists them."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from topicwire.cli import editing, feeds, live, reading, subscriptions, tracking
+# Panel, module and command. A command's function has its name, with underscores; a group is its module's `app`.
+COMMANDS = [
+    ("Track", "tracking", ("demo",)),
+    ("Track", "live", ("run",)),
+    ("Track", "tracking", ("replay", "explain")),
+    ("Read", "reading", ("topics", "topic", "stories", "story", "alerts", "mine", "status", "export")),
+    ("Follow", "feeds", ("feeds",)),
+    ("Follow", "subscriptions", ("subscriptions", "why-not")),
+    ("Correct", "editing", ("rename", "merge", "move-story", "move-article", "mute", "alias", "watch")),
+]
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for panel, commands in {
-    "Track": (tracking.demo, live.run, tracking.replay, tracking.explain),
-    "Read": (
-        reading.topics, reading.topic, reading.stories, reading.story, reading.alerts,
-        reading.mine, reading.status, reading.export,
-    ),
-    "Correct": (
-        editing.rename, editing.merge, editing.move_story, editing.move_article,
-        editing.mute, editing.alias, editing.watch,
-    ),
-}.items():  # fmt: skip
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
-app.add_typer(feeds.app, name="feeds", rich_help_panel="Follow")
-app.add_typer(subscriptions.app, name="subscriptions", rich_help_panel="Follow")
-app.command(rich_help_panel="Follow")(subscriptions.why_not)
+def build(wanted: str = "") -> typer.Typer:
+    """With the wanted command alone if there is one of that name: preparing them all would slow every query."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(topicwire)
+    listed = [(panel, module, name) for panel, module, names in COMMANDS for name in names]
+    for panel, module, name in [command for command in listed if command[-1] == wanted] or listed:
+        home = import_module(f"topicwire.cli.{module}")
+        if name == module:
+            app.add_typer(home.app, name=name, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(getattr(home, name.replace("-", "_")))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -34,7 +39,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def topicwire(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:

@@ -42,10 +42,10 @@ def stories(
         _show(reader.stories(rows(limit, json), topic=topic, least_reports=reports), json, tables.stories)
 
 
-def story(story: StoryId, state: State = DEFAULT_STATE, json: Json = False) -> None:
+def story(story: StoryId, state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None) -> None:
     """Show a story's articles, and why each is in it."""
     with Reader(state) as reader:
-        _show([reader.story(story)], json, lambda found: tables.story(found[0]))
+        _show([reader.story(story, rows(limit, json))], json, lambda found: tables.story(found[0]))
 
 
 def alerts(

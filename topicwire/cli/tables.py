@@ -102,6 +102,11 @@ def story(detail: views.StoryDetail) -> None:
             for a in detail.articles
         ),
     )
+    if detail.article_count > len(detail.articles):
+        say(
+            f"These are the latest {len(detail.articles)} of {detail.article_count:,} articles; --limit 0 shows all.",
+            "dim",
+        )
 
 
 def alerts(rows: Iterable[views.Alert]) -> None:

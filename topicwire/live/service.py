@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -31,6 +32,7 @@ Result = TypeVar("Result")
 SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
 BATCH_ARTICLES = 100  # of one document in one commit, so that others get their turn
 PARSED_AT_ONCE = 20_000  # bytes; a thread would cost more than a smaller document does
+LOADED_LATE = ("mtkahypar", "river.drift", "river.stats")  # the desk would stall for a second when it first needs them
 STALLED_SECONDS = 60.0
 
 
@@ -58,6 +60,8 @@ class Service:
             with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Store(Path(folder)) as store:
                 replay(Loop(store), [str(SAMPLE)], workers=0)
             self._loop.desk()
+            for module in LOADED_LATE:
+                import_module(module)
 
         await self.engine.between_commits(rehearse)
         await self.engine.apply()  # the models' versions, and proof that the store can be written

@@ -56,8 +56,12 @@ def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
     story = store.story(number)
     if not story.reports:
         raise NotFoundError(f"Story {number} has no articles left.")
-    entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)[-(latest or 0) :]
-    return StoryDetail(**asdict(summary(store, story)), articles=[_member(store, entry) for entry in entries])
+    entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
+    return StoryDetail(
+        **asdict(summary(store, story)),
+        article_count=len(entries),
+        articles=[_member(store, entry) for entry in entries[-(latest or 0) :]],
+    )
 
 
 def _member(store: Store, entry: Entry) -> Member:
