@@ -33,7 +33,7 @@ class Desk:
         self.store = store
         self.window = Window(store)
         log = AlertLog(store)
-        self.topics = TopicKeeper(store, self.window, TopicAlerts(store, log))
+        self.topics = TopicKeeper(store, self.window, TopicAlerts(store, self.window.itemsets, log))
         self.repartition = Repartition(store, self.window, self.topics)
         matcher = Matcher(store, self.window.index, rules)
         self.stories = StoryKeeper(store, self.window, matcher, self.topics, StoryAlerts(store, log))

@@ -46,10 +46,14 @@ class Window:
         """The trace that an article would leave, staged for comparison. Nothing is counted until `add`."""
         head = self.store.head
         groups = tuple((name.kind, *name.forms) for name in analysis.names)
-        basket, shown = self._named(analysis, groups)
-        subject = next(iter(basket), "")
         source = entry.source.casefold()
+        basket, shown = self._named(analysis, groups)
+        if source in basket and analysis.names[0].forms[0] != source:  # "he told Reuters"
+            del basket[source], shown[source]
+        subject = next(iter(basket), "")
         genre = self.genres.judge(analysis, source, entry.moment, subject)
+        if genre == "news" and entry.genre == "routine":  # a version or a rewrite of a routine item
+            genre = "routine"
         if self._watched and (watched := self._watched_in(analysis)):
             basket = {WATCHED + keyword: 1 for keyword in watched} | dict(
                 list(basket.items())[: MAX_ITEMS - len(watched)]

@@ -1,8 +1,8 @@
 """Train the join and twin rules: run the tracker, collect its own decisions, refit, and repeat.
 
-    python training/stories.py DATA [--without STREAM] [--output FILE]
+    python training/stories.py DATA [--output FILE]
 
-DATA holds streams/NAME.jsonl.gz and NAME.gold.tsv for the five story streams.
+DATA holds streams/NAME.jsonl.gz and NAME.gold.tsv for the five story streams, reuters87 and world.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from operators.clock import DAY
+from operators.clock import DAY, HOUR
 from operators.desk import Desk
 from operators.stories.features import CENTROID, CONTEXT, JOIN_FEATURES, TWIN_FEATURES
 from operators.stories.index import Floats
@@ -104,14 +104,16 @@ def load(data: Path, name: str) -> list[Stream]:
 def load_companies(data: Path) -> Stream:
     """A business wire, whose items look alike across companies. None of the labelled streams has that.
 
-    Labelled by a rule: the items of one day that mark just one company, and the same one, are a story.
+    Labelled by a rule: items that mark just one company, the same one, are a story if they have the same
+    categories and come on one day, or have none and come within the same three hours.
     """
     articles = _read(data, "reuters87")[:WIRE_ARTICLES]
     gold = {}
     for article in articles:
         marked = set(re.findall(r"<([^<>]+)>", " ".join(f"{article.title} {article.body}".upper().split())))
         if len(marked) == 1 and "<" in article.title:
-            gold[str(article.id)] = f"{marked.pop()} {(article.published or 0) // DAY}"
+            period = (article.published or 0) // (DAY if article.categories else 3 * HOUR)
+            gold[str(article.id)] = f"{marked.pop()} {article.categories} {period}"
     return Stream(_analysed(articles), gold, weight=0.5)
 
 
@@ -184,6 +186,11 @@ def first_guess() -> Rules:
     return Rules(Network(join, np.array([1.0, -6.0])), Network(np.zeros((TWIN_FEATURES + 1, 1)), np.array([0.0, -9.0])))
 
 
+def load_all(data: Path) -> dict[str, list[Stream]]:
+    streams = {name: load(data, name) for name in STREAMS}
+    return streams | {"companies": [load_companies(data)], "summaries": [load_summaries(data)]}
+
+
 def train(streams: Sequence[Stream], rounds: int = ROUNDS) -> Rules:
     rules = first_guess()
     history: list[tuple[Examples, Examples]] = []
@@ -211,11 +218,9 @@ def _pooled(parts: Iterable[Examples]) -> Examples:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--without", choices=STREAMS, help="leave a stream out")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
-    streams = [stream for name in STREAMS if name != arguments.without for stream in load(arguments.data, name)]
-    train([*streams, load_companies(arguments.data), load_summaries(arguments.data)]).save(arguments.output)
+    train([stream for streams in load_all(arguments.data).values() for stream in streams]).save(arguments.output)
 
 
 if __name__ == "__main__":

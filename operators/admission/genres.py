@@ -4,7 +4,8 @@ from collections.abc import Hashable
 from typing import TypeVar
 
 from operators.clock import DAY
-from state.articles import Analysis
+from operators.stories.index import WEIGHTINGS, Floats
+from state.articles import PAIRS, Analysis
 from state.records import Genre, Trace
 
 Key = TypeVar("Key", bound=Hashable)
@@ -13,6 +14,7 @@ EARLIER_DAYS = 2  # with the same headline: one fewer than makes an itemset freq
 EARLIER_SUBJECTS = 4  # under the same template
 ROUNDUP_NAMES = 5
 ROUTINE_WORDS = 150
+ROUTINE_PHRASING = 0.25  # the cosine of word pairs
 
 
 class Genres:
@@ -47,6 +49,14 @@ class Genres:
         ):
             return "routine"
         return "news"
+
+
+def follows_routine(trace: Trace, earlier: Trace, cosines: Floats) -> bool:
+    """Whether a short item is worded like a routine one from its source."""
+    if earlier.genre != "routine" or trace.source != earlier.source or not trace.has_body:
+        return False
+    is_short = trace.words < min(2 * ROUTINE_WORDS, 3 * earlier.words)
+    return is_short and bool(cosines[PAIRS * WEIGHTINGS + 1] >= ROUTINE_PHRASING)
 
 
 def _tally(tallies: dict[Key, dict[Value, int]], key: Key, value: Value, step: int) -> None:

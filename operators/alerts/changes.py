@@ -1,19 +1,21 @@
 """How a topic differs from what readers were told. These are pure functions of the two."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from operators.alerts import wording
 from operators.clock import DAY
+from operators.topics.profile import overlaps
 from state.articles import Article
 from state.records import Trace
-from state.topics import KEYWORD, Told
+from state.topics import KEYWORD, WATCHED, Told, is_name
 
 LATEST = 10  # the reports in which a newcomer must stand out
 SUPPORT = 3
-GONE_AFTER = 15  # reports without it
+COMMON = 0.01  # the share of other reports from which a name turns up anywhere, and needs twice the support
+GONE_AFTER = 20  # reports without it
 TURN_MEMORY = 30 * DAY
 TOLL_RISE = 1.25
 
@@ -24,7 +26,7 @@ class Shift(NamedTuple):
     evidence: list[Trace]  # the newest first
 
 
-def shift(told: Told, traces: Sequence[Trace], drifted: bool) -> Shift | None:
+def shift(told: Told, traces: Sequence[Trace], drifted: bool, window_share: Callable[[str], float]) -> Shift | None:
     """Items that have become frequent beside the topic's own (TopCat 7.2), and core items that have gone.
 
     Keywords come and go with every story, so those that nobody watches count only once the signature has drifted.
@@ -38,8 +40,9 @@ def shift(told: Told, traces: Sequence[Trace], drifted: bool) -> Shift | None:
     added = [
         item
         for item, count in counts.most_common()
-        if count >= SUPPORT
+        if count >= (SUPPORT if window_share(item) < COMMON or item[0] == WATCHED else 2 * SUPPORT)
         and item not in known
+        and not (is_name(item) and overlaps(item, core))
         and (drifted or item[0] != KEYWORD)
         and 10 * sum(item in trace.shown for trace in earlier) <= len(earlier)
     ][:5]

@@ -9,7 +9,7 @@ from state.store import Store
 
 NOTABLE = 0.3
 LOWEST_BAR = 0.5
-HIGHEST_BAR = 0.85
+HIGHEST_BAR = 0.75
 MOST_MAJORS = 25  # in any 24 hours
 
 

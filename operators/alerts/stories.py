@@ -47,10 +47,10 @@ class StoryAlerts:
             f"{len(story.reports)} reports{f' from {sources} sources' if sources > 1 else ''} within {_lasting(span)}."
         )
         importance = 0.0
-        if not story.routine:
+        if not story.routine_reports:
             gravity = max(wording.gravity(wording.opening(self.store.articles[number])) for number in articles)
             turned = any(wording.turn(self.store.articles[number]) for number in articles)
-            importance = 0.35 + 0.06 * min(sources, 3) + 0.1 * (span < 6 * HOUR) - 0.15 * (span > 2 * DAY)
+            importance = 0.29 + 0.08 * min(sources, 3) + 0.1 * (span < 6 * HOUR) - 0.15 * (span > 2 * DAY)
             importance += 0.4 * gravity + 0.1 * turned
             if story.topic and self.store.topics[story.topic].told:
                 importance -= 0.15  # readers know the subject, and hear of its changes

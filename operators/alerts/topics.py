@@ -7,7 +7,8 @@ from math import log2
 from operators.alerts import changes, rates, wording
 from operators.alerts.log import LOWEST_BAR, AlertLog
 from operators.clock import DAY
-from operators.topics.profile import core_items, label_items
+from operators.topcat.itemsets import ItemsetCounts
+from operators.topics.profile import core_items, focus, label_items
 from operators.topics.signature import cosines
 from operators.volume import working_day
 from state.alerts import Alert
@@ -24,8 +25,9 @@ FITS_KEPT = 48
 
 
 class TopicAlerts:
-    def __init__(self, store: Store, log: AlertLog) -> None:
+    def __init__(self, store: Store, counts: ItemsetCounts, log: AlertLog) -> None:
         self.store = store
+        self.counts = counts
         self.log = log
 
     def consider_report(self, topic: Topic, story: Story, trace: Trace) -> None:
@@ -40,11 +42,11 @@ class TopicAlerts:
         if kind := changes.decisive_turn(told, article, now):
             told.turns[kind] = now
             reason = f"A decisive turn: {wording.TURNS[kind][0]} is reported."
-            weight = 0.75 if kind == "insolvency" else 0.4
+            weight = 0.8 if kind == "insolvency" else 0.2 + 0.25 * focus(topic.profile)
         elif dead := changes.risen_toll(told, article):
             before, told.toll = told.toll, dead
             reason = "The reported death toll has risen." if before else "Deaths are reported."
-            weight = 0.25 + 0.4 * wording.gravity(wording.opening(article))
+            weight = 0.2 + 0.5 * wording.gravity(wording.opening(article))
         else:
             return
         alert = Alert("topic.changed", topic.number, reason, [trace.article, *self.log.articles_at(story.reports[-4:])])
@@ -103,14 +105,15 @@ class TopicAlerts:
         articles = self.log.articles_at(topic.recent)
         gravity = max(wording.gravity(wording.opening(self.store.articles[number])) for number in articles)
         stories = sum(bool(self.store.stories[number].reports) for number in topic.stories)
-        reason = f"{topic.reports} reports in {stories} {'story' if stories == 1 else 'stories'} share names and words that no standing topic accounts for."
-        importance = 0.4 + self._heat(topic) + 0.4 * gravity + 0.1 * bool(topic.told.turns) - 0.2 * bool(topic.parent)
+        reason = f"{topic.reports} reports in {stories} {'story' if stories == 1 else 'stories'} on a subject that no other topic covers."
+        importance = 0.22 + self._heat(topic) + 0.2 * focus(topic.profile) + 0.4 * gravity
+        importance += 0.1 * bool(topic.told.turns) - 0.1 * bool(topic.parent)
         self._tell(Alert("topic.new", topic.number, reason, articles, added=topic.told.core[:6]), importance)
 
     def _consider_shift(self, topic: Topic, told: Told) -> None:
         drifted = rates.has_drifted(told.fits)
         traces = [self.store.traces[position] for position in topic.recent]
-        shift = changes.shift(told, traces, drifted)
+        shift = changes.shift(told, traces, drifted, self._share_elsewhere)
         if drifted:
             told.signature, told.fits = topic.signature, []
         if shift is None:
@@ -130,7 +133,7 @@ class TopicAlerts:
         alert = Alert(
             "topic.changed", topic.number, reason, articles, shift.added, shift.dropped, list(filter(None, former))
         )
-        weight = 0.1 + 0.04 * len(shift.added) + 0.15 * bool(leading) + 0.1 * drifted
+        weight = (0.03 * len(shift.evidence) + 0.15 * bool(leading) + 0.1 * drifted) * focus(topic.profile)
         self._changed(topic, told, alert, weight + self._heat(topic) if shift.added else 0.1)
 
     def _consider_surge(self, topic: Topic, told: Told) -> None:
@@ -142,7 +145,7 @@ class TopicAlerts:
             told.surging, told.surged = True, head.positions
             reason = f"{burst} reports in a day's worth of the stream, {ratio:.0f} times its usual share."
             alert = Alert("topic.surging", topic.number, reason, self.log.articles_at(topic.recent))
-            self._tell(alert, 0.3 + self._heat(topic))
+            self._tell(alert, 0.2 + 0.2 * focus(topic.profile) + self._heat(topic))
 
     def _consider_revival(self, topic: Topic, told: Told) -> None:
         since = topic.recent[bisect_right(topic.recent, topic.faded) :]
@@ -150,7 +153,7 @@ class TopicAlerts:
             topic.faded, told.surging = 0, True  # coming back is no surge
             reason = f"{len(since)} new reports on a topic that had faded."
             self._tell(
-                Alert("topic.revived", topic.number, reason, self.log.articles_at(since)), 0.25 + self._heat(topic)
+                Alert("topic.revived", topic.number, reason, self.log.articles_at(since)), 0.2 + 0.2 * focus(topic.profile) + self._heat(topic)
             )
 
     def _changed(self, topic: Topic, told: Told, alert: Alert, importance: float) -> None:
@@ -159,6 +162,9 @@ class TopicAlerts:
             importance = min(importance, LOWEST_BAR - 0.01)
         if self._tell(alert, importance).level == "major":
             told.major_change = now
+
+    def _share_elsewhere(self, item: str) -> float:
+        return (self.counts.count(item) - changes.LATEST) / max(self.counts.size, 1)
 
     def _tell(self, alert: Alert, importance: float) -> Alert:
         alert.label = label_items(self.store.topics[alert.subject].profile)

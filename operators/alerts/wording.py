@@ -30,9 +30,9 @@ _GRAVE = re.compile(
 )
 # kind -> how it is told, and how a headline says it
 TURNS = {
-    "rejection": ("a rejection", r"rejects|rejected|rebuffs|spurns|turns down|vetoes|vetoed|votes down"),
-    "withdrawal": ("a withdrawal", r"withdraws|abandons|calls off|called off|pulls out|scraps|(?:drops|ends) (?:\w+ ){0,2}(?:bid|offer|talks|suit|charges)|talks (?:collapse|fail|break down)"),
-    "agreement": ("an agreement", r"accepts|settles|(?:reach|reache[sd]|signs?|signed|strikes?) (?:\w+ ){0,2}(?:deal|agreement|accord|pact|settlement)|agrees? to (?:buy|merge|sell)|(?:agrees?|declares?) (?:\w+ ){0,2}(?:cease-?fire|truce)"),
+    "rejection": ("a rejection", r"rejects(?! all)|rejected|rebuffs|spurns|turns down|vetoes|vetoed|votes down"),
+    "withdrawal": ("a withdrawal or breakdown", r"withdraws|abandons|calls off|called off|pulls out|scraps|(?:drops|ends) (?:\w+ ){0,2}(?:bid|offer|talks|suit|charges)|talks (?:collapse|fail|break down)"),
+    "agreement": ("an agreement", r"accepts (?:\S+ ){0,3}(?:bid|offer|deal|plan|terms|proposal)|settles|(?:reach|reache[sd]|signs?|signed|strikes?) (?:\w+ ){0,2}(?:deal|agreement|accord|pact|settlement)|agrees? to (?:buy|merge|sell)|(?:agrees?|declares?) (?:\w+ ){0,2}(?:cease-?fire|truce)"),
     "insolvency": ("a bankruptcy or default", r"file[sd] (?:for |under )?(?:bankruptcy|chapter (?:11|eleven)|insolvency)|declare[sd] (?:bankruptcy|moratorium)|goes bankrupt|defaults on|(?:enters|goes into) (?:administration|receivership)|suspends (?:\w+ ){0,2}payments"),
     "departure": ("a resignation or dismissal", r"resigns|resigned|quits|steps down|stepped down|ousted|sacks|sacked|impeached"),
     "arrest": ("an arrest or charge", r"arrested|arrests|indicted|charged with"),

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 
+from operators.admission.genres import follows_routine
 from operators.alerts.stories import StoryAlerts
 from operators.clock import DAY
 from operators.stories.matcher import Candidate, Matcher
@@ -10,12 +11,12 @@ from operators.window import Window
 from state.records import Entry, Story, Trace
 from state.store import Store
 
-JOIN = 0.45  # the least probability at which a report joins a story
+JOIN = 0.55  # the least probability at which a report joins a story
 LIFE = 5 * DAY  # without a report, after which joining takes
 REOPEN = 0.85
 DRAWN = 0.05  # a story that drew a report this much is tried as a twin of the one it joined
-MERGE = 0.6
-SUSPECT = 0.25  # twins this likely are not announced twice
+MERGE = 0.5
+SUSPECT = 0.4  # twins this likely are not announced twice
 
 
 class StoryKeeper:
@@ -31,7 +32,11 @@ class StoryKeeper:
     def candidates(self, trace: Trace) -> list[Candidate]:
         if trace.genre == "roundup":
             return []
-        return [candidate for candidate in self.matcher.candidates(trace) if self._may_join(trace, candidate)]
+        candidates = self.matcher.candidates(trace)
+        for candidate in candidates:
+            if follows_routine(trace, self.store.traces[candidate.nearest], candidate.cosines):
+                trace.genre = "routine"
+        return [candidate for candidate in candidates if self._may_join(trace, candidate)]
 
     def place(self, entry: Entry, trace: Trace, candidates: list[Candidate]) -> None:
         """Give a new report its story."""

@@ -8,13 +8,15 @@ from itertools import islice
 from operators.alerts.topics import TopicAlerts
 from operators.topics.index import MOST_TOPICS, SignatureIndex
 from operators.topics.profile import profile_of
-from operators.topics.signature import Signature, signature_of
+from operators.topics.signature import Signature, likeness, signature_of
 from operators.window import Window
 from state.records import Story, Trace
 from state.store import Store
 from state.topics import Topic
 
 MATCH = 0.25  # the least likeness at which a story joins a topic
+STAY = 0.2  # and at which it stays in one
+SECOND_LOOKS = (2, 4, 8, 16)  # reports
 PULL = 8.0  # of a topic that is the whole stream
 RECENT = 40
 OLDER = 24
@@ -36,6 +38,8 @@ class TopicKeeper:
             self._add(self.store.topics.edit(story.topic), [trace.position], story.loose)
         if is_free(story):
             self.match(story)
+        elif story.topic and not story.pinned and len(story.reports) in SECOND_LOOKS:
+            self._reconsider(story)
         if story.topic and not story.loose:
             self.alerts.consider_report(self.store.topics.edit(story.topic), story, trace)
 
@@ -129,6 +133,13 @@ class TopicKeeper:
                 self._retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
             insort(store.head.standing, topic.number)
         self.index.update(topic.number, signature(topic))
+
+    def _reconsider(self, story: Story) -> None:
+        """A story's first report may have been a poor guide to it."""
+        topic = self.store.topics[story.topic]
+        if topic.reports > 2 * len(story.reports) and likeness(self.story_signature(story), signature(topic)) < STAY:
+            self.move(story, 0)
+            self.match(story)
 
     def _pull(self, number: int) -> float:
         recent = self.store.topics[number].recent

@@ -1,7 +1,7 @@
 """What a set of reports is about, in names and keywords that a person can read."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from state.records import Trace
@@ -32,7 +32,7 @@ def shown_as(item: str, traces: Sequence[Trace]) -> str:
     for trace in reversed(traces):
         if text := trace.shown.get(item):
             spellings[text] = spellings.get(text, 0) + 1
-            if spellings[text] == 3 and item in text.casefold():
+            if spellings[text] == 4 and item in text.casefold():
                 break
     return max(
         spellings,
@@ -45,10 +45,25 @@ def core_items(profile: Profile) -> list[str]:
     return [item for item, _, share in profile if share >= CORE_SHARE] or [item for item, _, _ in profile[:2]]
 
 
+def focus(profile: Profile) -> float:
+    """From 0, for reports that share one name at most (all news of a country), to 1 for those that share several."""
+    shares = sorted([share for _, _, share in profile], reverse=True)[:3]
+    return min(max((sum(shares) / 3 - 0.35) / 0.35, 0.0), 1.0)
+
+
+def overlaps(name: str, others: Iterable[str]) -> bool:
+    """Whether a name is a part of one of the others, or the reverse, and so would tell a reader nothing."""
+    words = set(name.split())
+    return any(words <= (theirs := set(other.split())) or theirs <= words for other in others)
+
+
 def label_items(profile: Profile) -> list[str]:
     """Its chief names, then what is said about them."""
     least = min(CORE_SHARE, max((share for _, _, share in profile), default=0.0))
-    names = [item for item, _, share in profile if is_name(item) and share >= least][:LABEL_NAMES]
+    names: list[str] = []
+    for item, _, share in profile:
+        if is_name(item) and share >= least and len(names) < LABEL_NAMES and not overlaps(item, names):
+            names.append(item)
     said = " ".join(names)
     words: list[str] = []
     for item, _, share in profile:

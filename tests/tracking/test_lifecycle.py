@@ -44,7 +44,8 @@ def test_a_steady_topic_keeps_its_id_and_says_nothing_more(tracker, wire, subjec
 def test_a_new_name_among_a_topics_articles_is_a_change_told_once(tracker, wire, subject):
     rival = "A rival offer came from Kestrel Holdings Inc, it said."
     news = [wire.report(subject, 24 * 8 + 4 * nth, also=rival) for nth in range(10)]
-    alerts = tracker.add(news)
+    noise = [wire.noise(24 * 8 + nth * 0.8) for nth in range(50)]
+    alerts = tracker.add(sorted(news + noise, key=lambda fields: fields["published"]))
     assert of_topics(alerts) == ["topic.changed"]
     data = only(alerts, "topic.changed").data
     assert data.added == ["Kestrel Holdings Inc"]
