@@ -22,6 +22,7 @@ DOWNLOAD_SECONDS = 60.0
 _ARCHIVE = Path("corpora", "wordnet.zip")
 _LEXICOGRAPHER_FILES = 45
 _HOW_TO_GET_IT = "install the wordnet-base package, or put nltk's wordnet.zip in ~/nltk_data/corpora"
+ABSENT = f"WordNet is not on this machine; {_HOW_TO_GET_IT}."
 
 
 def load_wordnet(download: bool = True, seconds: float = DOWNLOAD_SECONDS) -> WordNet:
@@ -31,8 +32,18 @@ def load_wordnet(download: bool = True, seconds: float = DOWNLOAD_SECONDS) -> Wo
         _download(seconds)
         root = _find()
     if root is None:
-        raise TopicwireError(f"WordNet is not on this machine; {_HOW_TO_GET_IT}.")
+        raise TopicwireError(ABSENT)
     return _read(root)
+
+
+def seems_present() -> bool:
+    """A look in the places that nltk uses by default, without the seconds that importing it takes."""
+    given = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
+    shared = [Path(top, below) for top in (sys.prefix, "/usr", "/usr/local") for below in ("share", "lib")]
+    usual = [folder / "nltk_data" for folder in (Path.home(), Path(sys.prefix), *shared)]
+    archives = [folder / _ARCHIVE for folder in (*given, *usual, _own_folder())]
+    unpacked = [folder / "data.noun" for folder in (*SYSTEM_FOLDERS, *(file.with_suffix("") for file in archives))]
+    return any(os.access(file, os.R_OK) for file in (*unpacked, *archives))
 
 
 def _own_folder() -> Path:
