@@ -16,11 +16,12 @@ from state.inputs import Arrival, Input, Tick
 from state.store import Store
 from stream import metrics
 from stream.loop import Alongside, CommitError, Loop
+from stream.mirror import Mirror
 from stream.workers import analyser
 
 Result = TypeVar("Result")
 GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so many
-GATHER_SECONDS = 0.03  # the longest that articles wait for company, and only under load
+GATHER_SECONDS = 0.025  # the longest that articles wait for company, and only under load
 LULL_SECONDS = 0.008  # with no further caller in this long, none is coming
 TICK_SECONDS = 0.25
 log = logging.getLogger(__name__)
@@ -40,7 +41,9 @@ class _Job:
 class Engine:
     """Callers that arrive while a commit is under way share the next one."""
 
-    def __init__(self, loop: Loop, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, loop: Loop, clock: Callable[[], float] = time.time, mirror: Mirror | None = None) -> None:
+        """With a mirror, through which the loop must commit, reads do not wait for the desk."""
+        self._mirror = mirror
         self.clock = clock
         self.last_alert = loop.store.head.alerts
         self._loop = loop
@@ -62,6 +65,8 @@ class Engine:
 
     async def read(self, query: Callable[[Store], Result]) -> Result:
         """Run a query between commits. It must be short, and return nothing that reads the store later."""
+        if self._mirror:
+            return await self._mirror.ask(query)
         return await self.between_commits(lambda: query(self._loop.store))
 
     async def between_commits(self, work: Callable[[], Result]) -> Result:

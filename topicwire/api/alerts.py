@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 from litestar import Response, Router, get
-from litestar.params import Parameter
+from litestar.params import HeaderParameter, QueryParameter
 from litestar.response import Stream
 
 from state.alerts import Level
@@ -21,8 +21,9 @@ from topicwire.live.service import Service
 from topicwire.queries.alerts import alerts
 
 KEEP_ALIVE_SECONDS = 15.0
-Least = Annotated[Level, Parameter(description="This level and above.")]
-Types = Annotated[list[str] | None, Parameter(query="type", description="Such as `topic.new`; repeatable.")]
+LONG_SCAN = 50_000  # alerts
+Least = Annotated[Level, QueryParameter(description="This level and above.")]
+Types = Annotated[list[str] | None, QueryParameter(name="type", description="Such as `topic.new`; repeatable.")]
 Follow = Callable[[int], Awaitable[tuple[Sequence[Event], int]]]  # the events past an alert, and the last one looked at
 
 
@@ -31,13 +32,15 @@ async def list_alerts(
     request: Request,
     limit: Limit = PAGE,
     after: Count = 0,
-    last: Annotated[int | None, Parameter(ge=1, le=LARGEST_PAGE, description="Only the latest so many.")] = None,
+    last: Annotated[int | None, QueryParameter(ge=1, le=LARGEST_PAGE, description="Only the latest so many.")] = None,
     level: Least = "minor",
     types: Types = None,
     topic: int | None = None,
 ) -> Response[list[views.Alert]]:
-    rows = await service_of(request).ask(
-        lambda store: list(islice(alerts(store, after, level, types or (), topic, last), last or limit))
+    service = service_of(request)
+    rows = await service.ask(
+        lambda store: list(islice(alerts(store, after, level, types or (), topic, last), last or limit)),
+        long=_may_scan_far(service, after, level, types, topic),
     )
     return Response(rows) if last else page(request, rows, limit, after=rows and rows[-1].id)
 
@@ -45,12 +48,12 @@ async def list_alerts(
 @get("/stream", summary="Alerts as server-sent events", media_type="text/event-stream")
 async def stream_alerts(
     request: Request,
-    after: Annotated[int | None, Parameter(ge=0, description="Resume after this alert.")] = None,
-    resumed: Annotated[int | None, Parameter(header="Last-Event-ID", ge=0)] = None,
+    after: Annotated[int | None, QueryParameter(ge=0, description="Resume after this alert.")] = None,
+    resumed: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0)] = None,
     level: Least = "minor",
     types: Types = None,
     topic: int | None = None,
-    subscription: Annotated[str, Parameter(description="Its alerts, in place of the other filters.")] = "",
+    subscription: Annotated[str, QueryParameter(description="Its alerts, in place of the other filters.")] = "",
 ) -> Stream:
     """It starts at the end of the log, unless it is told where to resume."""
     service = service_of(request)
@@ -62,7 +65,9 @@ async def stream_alerts(
     async def follow(start: int) -> tuple[Sequence[Event], int]:
         if subscription:
             return await service.delivery.following(subscription, start)
-        return await service.ask(lambda store: filtered(store, start))
+        return await service.ask(
+            lambda store: filtered(store, start), _may_scan_far(service, start, level, types, topic)
+        )
 
     end = await service.ask(lambda store: store.head.alerts)
     await follow(end)  # a filter that will not do is refused before the reply begins
@@ -71,6 +76,10 @@ async def stream_alerts(
     opening = b"id: %d\n\n" % end if given is None else b": resumed\n\n"
     events = _events(service, follow, end if given is None else min(given, end), opening)
     return Stream(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def _may_scan_far(service: Service, after: int, level: Level, types: list[str] | None, topic: int | None) -> bool:
+    return bool(level != "minor" or types or topic) and service.engine.last_alert - after > LONG_SCAN
 
 
 async def _events(service: Service, follow: Follow, after: int, opening: bytes) -> AsyncIterator[bytes]:

@@ -8,7 +8,7 @@ import litestar
 from litestar import Response
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
-from litestar.params import Parameter
+from litestar.params import QueryParameter
 
 from topicwire.api.guard import Role
 from topicwire.live.service import Service
@@ -18,8 +18,8 @@ Request = litestar.Request[Any, Any, State]
 
 PAGE = 20
 LARGEST_PAGE = 200
-Limit = Annotated[int, Parameter(ge=1, le=LARGEST_PAGE, description="The most on one page.")]
-Count = Annotated[int, Parameter(ge=0, le=2**53)]
+Limit = Annotated[int, QueryParameter(ge=1, le=LARGEST_PAGE, description="The most on one page.")]
+Count = Annotated[int, QueryParameter(ge=0, le=2**53)]
 
 
 def service_of(request: Request) -> Service:

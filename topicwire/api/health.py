@@ -45,23 +45,22 @@ async def measure(request: Request) -> Response[bytes]:
     held, stored = await service.ask(status), gauge("stored", "What the store holds.", "kind")
     for kind in ("articles", "stories", "topics", "alerts", "rejects", "window"):
         stored.labels(kind).set(getattr(held, kind))
-    if service.started:  # these two wait for the desk, which may be compiling until then
-        feeds = await service.feeds.list()
-        counts, by_health = Counter(feed.health for feed in feeds), gauge("feeds", "Feeds by health.", "health")
-        for health in get_args(Health):
-            by_health.labels(health).set(counts[health])
-        failures = gauge("feed_failures", "Failed polls in a row, for each feed that has any.", "feed")
-        for feed in feeds:
-            if feed.failures:
-                failures.labels(feed.id).set(feed.failures)
-        backlog = gauge("delivery_backlog", "Alerts that the slowest receiver has yet to pass.", "subscription")
-        delivered = gauge("delivered_messages", "Messages delivered.", "subscription")
-        receivers = gauge("receivers", "Receivers by state.", "subscription", "state")
-        for subscription in await service.delivery.list():
-            backlog.labels(subscription.name).set(subscription.backlog)
-            for receiver in subscription.receivers:
-                delivered.labels(subscription.name).inc(receiver.delivered)
-                receivers.labels(subscription.name, receiver.state).inc()
+    feeds = await service.feeds.list()
+    counts, by_health = Counter(feed.health for feed in feeds), gauge("feeds", "Feeds by health.", "health")
+    for health in get_args(Health):
+        by_health.labels(health).set(counts[health])
+    failures = gauge("feed_failures", "Failed polls in a row, for each feed that has any.", "feed")
+    for feed in feeds:
+        if feed.failures:
+            failures.labels(feed.id).set(feed.failures)
+    backlog = gauge("delivery_backlog", "Alerts that the slowest receiver has yet to pass.", "subscription")
+    delivered = gauge("delivered_messages", "Messages delivered.", "subscription")
+    receivers = gauge("receivers", "Receivers by state.", "subscription", "state")
+    for subscription in await service.delivery.list():
+        backlog.labels(subscription.name).set(subscription.backlog)
+        for receiver in subscription.receivers:
+            delivered.labels(subscription.name).inc(receiver.delivered)
+            receivers.labels(subscription.name, receiver.state).inc()
     text = generate_latest(metrics.REGISTRY) + generate_latest(registry)
     return Response(text, headers={"Content-Type": CONTENT_TYPE_LATEST})
 

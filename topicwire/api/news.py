@@ -2,60 +2,70 @@
 
 from datetime import datetime
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from litestar import Response, Router, get, post
-from litestar.params import Parameter
+from litestar.params import QueryParameter
 from litestar.response import Stream
 
 from state.articles import Reject
 from state.errors import TopicwireError
+from stream.archives.layout import Layout
 from topicwire import views
-from topicwire.api.common import PAGE, Count, Limit, Request, body_of, page, service_of
+from topicwire.api.common import LARGEST_PAGE, PAGE, Count, Limit, Request, body_of, page, service_of
 from topicwire.corrections import Corrected, Correction
 from topicwire.exports import as_csv, as_json_lines
 from topicwire.queries import articles, listing, status, stories, topics
 
-Latest = Annotated[int, Parameter(ge=0, le=2**53, description="How many of its latest members to list; 0 for all.")]
-Start = Annotated[str, Parameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
-End = Annotated[str, Parameter(description="Likewise, and not included.")]
+DEEP = 50_000  # an offset that takes long to reach
+Latest = Annotated[
+    int, QueryParameter(ge=0, le=2**53, description="How many of its latest members to list; 0 for all.")
+]
+Start = Annotated[str, QueryParameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
+End = Annotated[str, QueryParameter(description="Likewise, and not included.")]
 
 
 @get("/topics", summary="Topics, ranked by what matters now")
 async def list_topics(request: Request, limit: Limit = PAGE, offset: Count = 0) -> Response[list[views.TopicSummary]]:
-    rows = await service_of(request).ask(lambda store: list(topics.topics(store, limit, offset)))
+    rows = await service_of(request).ask(lambda store: list(topics.topics(store, limit, offset)), offset > DEEP)
     return page(request, rows, limit, offset=offset + limit)
 
 
 @get("/topics/{id:int}", summary="A topic, with its stories, volume and relatives")
 async def show_topic(request: Request, id: int, latest: Latest = PAGE) -> views.TopicDetail:
-    return await service_of(request).ask(lambda store: topics.detail(store, id, latest), long=not 0 < latest <= 200)
+    return await service_of(request).ask(
+        lambda store: topics.detail(store, id, latest), long=not 0 < latest <= LARGEST_PAGE
+    )
 
 
 @get("/stories", summary="Stories, the largest and freshest first")
 async def list_stories(
     request: Request, limit: Limit = PAGE, offset: Count = 0, topic: int | None = None, reports: Count = 1
 ) -> Response[list[views.StorySummary]]:
-    rows = await service_of(request).ask(lambda store: list(stories.stories(store, limit, topic, reports, offset)))
+    rows = await service_of(request).ask(
+        lambda store: list(stories.stories(store, limit, topic, reports, offset)), offset > DEEP
+    )
     return page(request, rows, limit, offset=offset + limit)
 
 
 @get("/stories/{id:int}", summary="A story, with its articles and why each is in it")
 async def show_story(request: Request, id: int, latest: Latest = 50) -> views.StoryDetail:
-    return await service_of(request).ask(lambda store: stories.detail(store, id, latest), long=not 0 < latest <= 200)
+    return await service_of(request).ask(
+        lambda store: stories.detail(store, id, latest), long=not 0 < latest <= LARGEST_PAGE
+    )
 
 
 @get("/articles", summary="Articles, the latest arrivals first")
 async def list_articles(
     request: Request,
     limit: Limit = PAGE,
-    before: Annotated[int | None, Parameter(description="Only those with a lower `number`.")] = None,
+    before: Annotated[int | None, QueryParameter(description="Only those with a lower `number`.")] = None,
     source: str = "",
     slug: str = "",
     language: str = "",
-    subject: Annotated[str, Parameter(description="A subject code or category.")] = "",
-    urgency: Annotated[int | None, Parameter(description="This or more urgent; 1 is a flash.")] = None,
+    subject: Annotated[str, QueryParameter(description="A subject code or category.")] = "",
+    urgency: Annotated[int | None, QueryParameter(description="This or more urgent; 1 is a flash.")] = None,
     start: Start = "",
     end: End = "",
 ) -> Response[list[views.ArticleView]]:
@@ -79,10 +89,15 @@ async def show_article(request: Request, id: str, source: str = "") -> views.Art
 
 @post("/articles", status_code=200, summary="Add the articles of a document in any supported format")
 async def add_articles(
-    request: Request, quiet: Annotated[bool, Parameter(description="Old news: raise no alert.")] = False
+    request: Request,
+    quiet: Annotated[bool, QueryParameter(description="Old news: raise no alert.")] = False,
+    column: Annotated[list[str] | None, QueryParameter(description="FIELD=NAME, as `--column`; repeatable.")] = None,
+    dates: Literal["day-first", "month-first"] | None = None,
 ) -> views.Added:
     """The reply comes once they are on disk. Sending a document again adds nothing."""
-    return await service_of(request).take(await body_of(request), request.headers.get("content-type", ""), quiet)
+    service = service_of(request)
+    layout = Layout.from_flags(column or (), dates or service.settings.dates)
+    return await service.take(await body_of(request), request.headers.get("content-type", ""), layout, quiet)
 
 
 @post("/archive", status_code=200, include_in_schema=False)
@@ -107,8 +122,8 @@ async def mine(
     start: Start = "",
     end: End = "",
     source: str = "",
-    words: Annotated[str, Parameter(query="query", description="Only articles that hold all of these.")] = "",
-    support: Annotated[int, Parameter(ge=2, le=2**31)] = 3,
+    words: Annotated[str, QueryParameter(name="query", description="Only articles that hold all of these.")] = "",
+    support: Annotated[int, QueryParameter(ge=2, le=2**31)] = 3,
 ) -> list[views.MinedTopic]:
     first, last = _time("start", start), _time("end", end)
     return await service_of(request).read(

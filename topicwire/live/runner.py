@@ -56,7 +56,8 @@ def run(config: Path | None, flags: Mapping[str, Any], state: Path, terminal: Te
     """Returns after a clean stop. `state` serves if neither the flags nor the file name a folder."""
     plan = Plan.read(config, flags)
     logs.configure(plan.settings.log_format, plan.settings.log_level)
-    sys.setswitchinterval(0.0003)  # a request takes the interpreter from the desk many times over
+    sys.setswitchinterval(0.0005)  # a request takes the interpreter from the desk many times over
+    gc.set_threshold(5_000, 10, 1_000)  # short pauses matter more here than few
 
     async def main() -> None:
         with _listen(plan.settings) as listener:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from state.errors import TopicwireError
 from state.store import Store
 from stream import metrics
+from stream.archives.layout import Layout
 from stream.delivery.receivers import Terminal
 from stream.delivery.service import Delivery
 from stream.engine import Engine
@@ -23,7 +24,6 @@ from stream.mirror import Mirror
 from stream.net.client import Http
 from stream.replay import batches, replay
 from topicwire import corrections, views
-from topicwire.live.sources import layout_of
 from topicwire.queries import alerts
 from topicwire.reader import Reader
 from topicwire.settings import Settings
@@ -43,12 +43,11 @@ class Service:
         self.operator_token = secrets.token_urlsafe(32)
         self.started = False
         self.stopping = asyncio.Event()
-        self._layout = layout_of(settings)
         self._store = Store(state)
         self._mirror = Mirror(self._store)
         self._loop = Loop(self._store, self._mirror.commit_primary)
         self._long_jobs = ThreadPoolExecutor(1, "long jobs")
-        self.engine = Engine(self._loop)
+        self.engine = Engine(self._loop, mirror=self._mirror)
         self.http = Http(allow_private=settings.allow_private)
         self.delivery = Delivery(self.engine, self.http, alerts.render, terminal)
         self.feeds = Feeds(self.engine, self.http, settings.poll, self.delivery.tell_operator)
@@ -91,10 +90,10 @@ class Service:
             while chunk := await self._at_length(lambda: b"".join(islice(lines, 1000))):
                 yield chunk
 
-    async def take(self, data: bytes, content_type: str = "", quiet: bool = False) -> views.Added:
+    async def take(self, data: bytes, content_type: str, layout: Layout, quiet: bool) -> views.Added:
         def parse() -> Document:
             with metrics.STAGE_SECONDS.labels("parse").time():
-                return read_document(data, "the request", content_type=content_type, layout=self._layout)
+                return read_document(data, "the request", content_type=content_type, layout=layout)
 
         is_small = len(data) < PARSED_AT_ONCE and data.startswith((b"{", b"["))
         document = parse() if is_small else await asyncio.to_thread(parse)

@@ -40,7 +40,7 @@ class Sources:
 def resolve(settings: Settings) -> Sources:
     """Raises for a source that will not do, before anything has been started."""
     found = Sources(list(settings.feeds))
-    layout = layout_of(settings)
+    layout = Layout.from_flags(map("=".join, settings.columns.items()), settings.dates)
     for source in settings.sources:
         path = Path(source)
         if url := web_address(source):
@@ -60,10 +60,6 @@ def resolve(settings: Settings) -> Sources:
     for feed in found.feeds:
         register.checked(feed)
     return found
-
-
-def layout_of(settings: Settings) -> Layout:
-    return Layout.from_flags(map("=".join, settings.columns.items()), settings.dates)
 
 
 async def _read_once(engine: Engine, path: str, layout: Layout) -> None:

@@ -37,8 +37,11 @@ def articles(store: Store, wanted: Wanted, before: int | None = None) -> Iterato
         sheet = sheets.find(index)
         if sheet is None or sheet.latest < start or sheet.earliest >= end:
             continue
-        posted = [set().union(*(catalogue.posted(store, facet, index) for facet in some)) for some in demands]
-        numbers = set.intersection(*posted) if posted else range(max(sheet.first, 1), sheet.first + catalogue.ROWS)
+        numbers = set(range(max(sheet.first, 1), sheet.first + catalogue.ROWS))
+        for some in demands:
+            numbers.intersection_update(
+                number for facet in some if numbers for number in catalogue.posted(store, facet, index)
+            )
         for number in sorted(numbers, reverse=True):
             if number > last or not start <= sheet.marks[number - sheet.first] < end:
                 continue

@@ -38,14 +38,15 @@ def summary(store: Store, story: Story) -> StorySummary:
     entries = live(store, story.articles)
     traces = [store.traces[position] for position in story.reports[-SAMPLE:]]
     profile = profile_of(traces, store.head.aliases)
+    moments = [entry.moment for entry in entries]
     return StorySummary(
         id=story.number,
         title=link(store, lead(traces, profile)).title,
         names=[shown for item, shown, _ in profile if is_name(item)][:NAMES],
         reports=len(story.reports),
-        sources=len({entry.source.casefold() for entry in entries} - {""}),
-        first=as_time(min(entry.moment for entry in entries)),
-        last=as_time(max(entry.moment for entry in entries)),
+        sources=len({source.casefold() for source in {entry.source for entry in entries} if source}),
+        first=as_time(min(moments)),
+        last=as_time(max(moments)),
         topic=story.topic or None,
         routine=story.routine,
     )
