@@ -11,6 +11,7 @@ from operators.alerts.topics import TopicAlerts
 from operators.analysis.terms import ANALYSIS_VERSION
 from operators.clock import read_date
 from operators.editing import Editing
+from operators.lin import teaching
 from operators.stories.keeper import StoryKeeper
 from operators.stories.matcher import Matcher
 from operators.stories.rules import Rules
@@ -20,7 +21,7 @@ from operators.topics.keeper import TopicKeeper
 from operators.topics.repartition import Repartition
 from operators.window import Window
 from state.articles import Reject
-from state.inputs import Arrival, Input, Subscribe, Tick, Unsubscribe
+from state.inputs import Arrival, Forget, Input, Subscribe, Teach, Tick, Unsubscribe
 from state.store import Store
 
 
@@ -59,6 +60,10 @@ class Desk:
             self.subscribers.subscribe(event.subscription)
         elif isinstance(event, Unsubscribe):
             self.subscribers.unsubscribe(event.name)
+        elif isinstance(event, Teach):
+            teaching.teach(self.store, event.lessons, self.window.index.weigh)
+        elif isinstance(event, Forget):
+            teaching.forget(self.store, event.beat)
         else:
             self.editing.apply(event)
         self._advance(self.store.head.clock.now)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from state.articles import Analysis, Article, Reject
+from state.beats import Lesson
 from state.subscriptions import Subscription
 
 
@@ -64,5 +65,17 @@ class Unsubscribe(Struct, frozen=True, tag=True):
     name: str
 
 
+class Teach(Struct, frozen=True, tag=True):
+    lessons: tuple[Lesson, ...]
+
+    @property
+    def beats(self) -> list[str]:
+        return sorted({beat for lesson in self.lessons for beat in lesson.beats})
+
+
+class Forget(Struct, frozen=True, tag=True):
+    beat: str
+
+
 Command = Rename | Mute | MergeTopics | MoveStory | MoveArticle | Alias | Watch
-Input = Arrival | Tick | Reject | Command | Subscribe | Unsubscribe
+Input = Arrival | Tick | Reject | Command | Subscribe | Unsubscribe | Teach | Forget

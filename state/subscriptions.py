@@ -34,6 +34,7 @@ class SubscriptionSpec(Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     # Which articles
     names: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # words or phrases, in any inflection
+    beats: tuple[str, ...] = ()  # subjects taught by example
     sources: tuple[str, ...] = ()
     urgency: int | None = None  # this or more urgent, where 1 is a flash
     slugs: tuple[str, ...] = ()

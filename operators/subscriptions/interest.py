@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from operators.analysis.forms import name_form
+from operators.lin.beats import beat_name, fitting
 from operators.subscriptions.reading import Reading, phrase_of, stemmed
 from operators.subscriptions.watching import WatchList
 from state.alerts import NOTICES, Alert, AlertType, Level
@@ -26,6 +27,7 @@ Refusal = Literal[
     "category",
     "names",
     "words",
+    "beat",
     "watch",
     "not-subject",
 ]
@@ -54,13 +56,14 @@ class Interest:
                 raise TopicwireError(f"{text!r} cannot be followed: it has no letter or digit.")
         self._names = set(map(name_form, spec.names))
         self._words = [stemmed(phrase_of(words)) for words in spec.words]
+        self._beats = sorted(set(map(beat_name, spec.beats)))
         self._slugs = list(map(phrase_of, spec.slugs))
         self._sources = {source.strip().casefold() for source in spec.sources}
         self._categories = {code.strip().casefold() for code in spec.categories}
         self._languages = tuple(map(_language, spec.languages))
         self._watch = WatchList(spec.watch) if spec.watch else None
         asks = spec.urgency is not None or any(
-            (spec.names, spec.words, spec.watch, spec.sources, spec.slugs, spec.categories)
+            (spec.names, spec.words, spec.beats, spec.watch, spec.sources, spec.slugs, spec.categories)
         )
         self._reads = asks or bool(spec.languages)
         level = spec.level or ("minor" if asks or spec.types or spec.topics else "major")
@@ -108,6 +111,10 @@ class Interest:
         watched = self._watch.find(reading, self.spec.mentions)
         return None if watched else "watch", watched
 
+    def beats(self, reading: Reading) -> list[str]:
+        """Those of its beats that an article fits."""
+        return list(fitting(reading.store, reading.vector, self._beats)) if self._beats else []
+
     def merely_mentions(self, reading: Reading) -> bool:
         return self._watch is not None and bool(self._watch.find(reading, anywhere=True))
 
@@ -132,6 +139,8 @@ class Interest:
             return "names"
         if self._words and not any(words in reading.stems for words in self._words):
             return "words"
+        if self._beats and not self.beats(reading):
+            return "beat"
         return None
 
     def _topics(self, store: Store) -> set[int]:

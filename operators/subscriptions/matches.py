@@ -45,11 +45,14 @@ def match(interest: Interest, since: int, reading: Reading, memory: Memory) -> A
             fresh.append(subject)
     if not fresh:
         return None
+    beats = interest.beats(reading)
     if watched:
         reason = f"It {'mentions' if interest.spec.mentions else 'is about'} a name on the watch list of {name}."
+    elif beats:
+        reason = f"It is like the examples of the beat {' and of '.join(beats)}."
     else:
         reason = f"It matches the subscription {name}."
-    added = fresh if watched else []
+    added = fresh if watched else beats
     return Alert("article.matched", entry.number, reason, [entry.number], added, level="notable", audience=[name])
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from operators.admission.coreference import Group
 from operators.analysis.forms import plain
 from operators.analysis.terms import stems_of
+from operators.lin.beats import vector_of
 from state.records import Entry, Trace
 from state.store import Store
 
@@ -56,6 +57,11 @@ class Reading:
             if position := entries[number].position:
                 return self.store.traces[position]
         return None
+
+    @cached_property
+    def vector(self) -> dict[int, float]:
+        """Its terms as beats read them."""
+        return vector_of(self.trace.terms, self.trace.weights, self.trace.view_ends) if self.trace else {}
 
     @cached_property
     def names(self) -> set[str]:

@@ -42,6 +42,7 @@ REASONS = {
     "category": "The article has none of the subscription's subject codes.",
     "names": "None of the subscription's names was found in the article.",
     "words": "None of the subscription's words is in the article.",
+    "beat": "The article fits none of the subscription's beats.",
     "watch": "No name on the watch list was found in the article, or an exclusion applies.",
     "not-subject": "The article mentions a name on the watch list, but is not about it.",
 }

@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from operators.admission.identity import digest
+from operators.lin.beats import beat_name, roll
 from operators.subscriptions.interest import Interest
 from operators.subscriptions.pacing import Pace
 from operators.subscriptions.subscribers import subscriptions
@@ -71,6 +72,9 @@ class Delivery:
         await self._load()
         checked = await self._check(spec, trusted, configured=False)
         await self._engine.read(lambda store: [store.topic(topic).number for topic in spec.topics])
+        beats = await self._engine.read(lambda store: set(roll(store)))
+        if unknown := [beat for beat in spec.beats if beat_name(beat) not in beats]:
+            raise NotFoundError(f"There is no beat {unknown[0]!r}.")
         async with self._fleet.writing:
             if spec.name in self._subscriptions:
                 raise TopicwireError(f"There is already a subscription {spec.name!r}; remove it first.")

@@ -1,0 +1,107 @@
+"""WordNet's nouns, looked up in its own sorted files, so that nothing has to be loaded first. See wndb(5WN)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from mmap import mmap
+from typing import NamedTuple
+
+File = bytes | mmap
+REMEMBERED = 60_000
+LONGEST_PHRASE = 3
+# The rules of detachment in morphy(7WN)
+_ENDINGS = {
+    "noun": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "verb": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+}
+_RULES = {part: [rule.split(":") for rule in rules.split()] for part, rules in _ENDINGS.items()}
+
+
+class Synset(NamedTuple):
+    words: tuple[str, ...]
+    parents: tuple[int, ...]
+    subject: int  # its lexicographer file; see lexnames(5WN)
+
+
+class Taxonomy:
+    """`read` gives the content of one of WordNet's files. Synsets are known by their offsets."""
+
+    def __init__(self, read: Callable[[str], File]) -> None:
+        names = "data.noun", "index.noun", "index.verb", "index.adj", "noun.exc", "verb.exc", "cntlist.rev"
+        self._files = {name: read(name) for name in names}
+        self.synset = lru_cache(REMEMBERED)(self._synset)
+        self.senses = lru_cache(REMEMBERED)(self._senses)
+        self.base = lru_cache(REMEMBERED)(self._base)
+        self.uses = lru_cache(REMEMBERED)(self._uses)
+        self.depth = lru_cache(REMEMBERED)(self._depth)
+        self.lineage = lru_cache(REMEMBERED)(self._lineage)
+        self._opens_phrase = lru_cache(REMEMBERED)(lambda word: any(self._lines("index.noun", f"{word}_")))
+
+    def lemma(self, word: str) -> str:
+        """The dictionary form of a lower-case word, as a noun or else as a verb."""
+        return self.base(word, "noun") or self.base(word, "verb") or word
+
+    def phrases(self, words: Sequence[str]) -> Iterator[tuple[int, str]]:
+        """Each word with its index, but neighbours that WordNet lists as one noun joined by underscores."""
+        at = 0
+        while at < len(words):
+            size = 1
+            if self._opens_phrase(words[at]):
+                sizes = range(min(LONGEST_PHRASE, len(words) - at), 1, -1)
+                size = next((n for n in sizes if self.base("_".join(words[at : at + n]), "noun")), 1)
+            yield at, "_".join(words[at : at + size])
+            at += size
+
+    def is_adjective(self, word: str) -> bool:
+        return any(self._lines("index.adj", f"{word} "))
+
+    def _synset(self, offset: int) -> Synset:
+        data = self._files["data.noun"]
+        fields = data[offset : data.find(b"|", offset)].decode().split()
+        end = 4 + 2 * int(fields[3], 16)
+        parents = [int(fields[at + 1]) for at in range(end + 1, len(fields), 4) if fields[at] in ("@", "@i")]
+        return Synset(tuple(word.replace("_", " ") for word in fields[4:end:2]), tuple(parents), int(fields[1]))
+
+    def _senses(self, noun: str) -> tuple[int, ...]:
+        """The commonest first."""
+        for fields in self._lines("index.noun", f"{noun} "):
+            return tuple(map(int, fields[-int(fields[2]) :]))
+        return ()
+
+    def _base(self, word: str, part: str) -> str:
+        """The likeliest dictionary form as a noun or a verb, or nothing."""
+        forms = [word, *(form for fields in self._lines(f"{part}.exc", f"{word} ") for form in fields[1:])]
+        forms += [word.removesuffix(old) + new for old, new in _RULES[part] if word.endswith(old)]
+        listed = [form for form in forms if form and any(self._lines(f"index.{part}", f"{form} "))]
+        return max(listed, key=lambda form: sum(self.uses(form, part).values()), default="")
+
+    def _uses(self, lemma: str, part: str) -> dict[int, int]:
+        """How often each sense, by its number, was met in WordNet's tagged texts."""
+        kinds = {"noun": "1", "verb": "2", "other": "345"}[part]
+        lines = (fields for kind in kinds for fields in self._lines("cntlist.rev", f"{lemma}%{kind}"))
+        found: dict[int, int] = {}
+        for _, sense, count in lines:
+            found[int(sense)] = found.get(int(sense), 0) + int(count)
+        return found
+
+    def _depth(self, offset: int) -> int:
+        """By the longest way from the top, which has depth 0."""
+        return max((self.depth(parent) + 1 for parent in self.synset(offset).parents), default=0)
+
+    def _lineage(self, offset: int) -> frozenset[int]:
+        """The synset and all above it."""
+        return frozenset([offset]).union(*map(self.lineage, self.synset(offset).parents))
+
+    def _lines(self, name: str, prefix: str) -> Iterator[list[str]]:
+        data, key = self._files[name], prefix.encode(errors="replace")
+        low, high = 0, len(data)
+        while low < high:
+            middle = (low + high) // 2
+            start = data.rfind(b"\n", 0, middle) + 1
+            if data[start : start + len(key)] < key:
+                low = data.find(b"\n", middle) + 1 or len(data)
+            else:
+                high = start
+        while key[:1] != b" " and data[low : low + len(key)] == key:
+            end = data.find(b"\n", low) + 1 or len(data)
+            yield data[low:end].decode().split()
+            low = end
