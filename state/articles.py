@@ -30,6 +30,7 @@ class Article(Struct, frozen=True, omit_defaults=True, gc=False):
     language: str = ""
     categories: tuple[str, ...] = ()
     slug: str = ""
+    origin: str = ""  # the host of the feed that brought it; empty for what the operator put in
 
 
 class Reject(Struct, frozen=True, gc=False):

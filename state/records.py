@@ -21,6 +21,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
     source: str
     state: State
     moment: float  # when it was published, but never ahead of the clock
+    origin: str = ""
     story: int = 0
     report: int = 0  # the report's first article
     role: Role = "original"

@@ -29,7 +29,7 @@ class Gate:
         if entry is None:
             store.head.entries = number
             relinked = identity.relinked(store, article, keys)
-            entry = Entry(number, article.id, article.source, "withheld", store.head.clock.now)
+            entry = Entry(number, article.id, article.source, "withheld", store.head.clock.now, article.origin)
             store.entries.put(number, entry)
         else:
             stored = store.articles[number]

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import sha256
+from itertools import islice
 
 import msgspec
 
@@ -36,16 +37,20 @@ def file_under(store: Store, keys: list[int], number: int) -> None:
             store.identities.put(key, [*numbers[-1000:], number])
 
 
-def namesakes(store: Store, key: int, source: str) -> list[int]:
-    """The articles under a key, newest first. Two sources may use one id; an article without a source fits either."""
+def namesakes(store: Store, key: int, source: str, origin: str = "") -> list[int]:
+    """The articles under a key, newest first.
+
+    Two sources may use one id; an article without a source fits either. A feed reaches only its own host's articles.
+    """
     source = source.casefold()
-    numbers = reversed(store.identities.find(key) or ())
-    return [n for n in numbers if not source or store.entries[n].source.casefold() in ("", source)][:MAX_NAMESAKES]
+    entries = map(store.entries.__getitem__, reversed(store.identities.find(key) or ()))
+    fitting = (e for e in entries if (not source or e.source.casefold() in ("", source)) and origin in ("", e.origin))
+    return [entry.number for entry in islice(fitting, MAX_NAMESAKES)]
 
 
 def stored_version(store: Store, article: Article, keys: list[int]) -> int:
     """The number of the article that this is a version of, or 0."""
-    numbers = namesakes(store, keys[0], article.source)
+    numbers = namesakes(store, keys[0], article.source, article.origin)
     for number in numbers:
         if _is_same_item(store.articles[number], article):
             return number
@@ -53,7 +58,7 @@ def stored_version(store: Store, article: Article, keys: list[int]) -> int:
         return numbers[0]
     # A notice that came first may have named the article by its link alone.
     for key in keys[1:]:
-        for number in namesakes(store, key, article.source):
+        for number in namesakes(store, key, article.source, article.origin):
             if store.entries[number].id is None and store.entries[number].state != "live":
                 return number
     return 0
@@ -62,7 +67,7 @@ def stored_version(store: Store, article: Article, keys: list[int]) -> int:
 def relinked(store: Store, article: Article, keys: list[int]) -> int:
     """A live article with the same link and much the same text under another id, or 0."""
     for key in keys[1:]:
-        for number in namesakes(store, key, article.source):
+        for number in namesakes(store, key, article.source, article.origin):
             if store.entries[number].state == "live" and _resembles(store.articles[number], article):
                 return number
     return 0

@@ -17,7 +17,8 @@ from state.store import Store
 from state.topics import KEYWORD, Told, Topic
 
 NEW_TOPIC_REPORTS = 5
-NEAR = 0.3  # a topic this like an announced one may yet be merged with it, so it must grow further first
+SLOW_TOPIC_REPORTS = 7
+NEAR = 0.25  # a topic this like an announced one may yet be merged with it, so it must grow further first
 NEAR_TOPIC_REPORTS = 15
 REVIVING_REPORTS = 3
 ITEMS_REMEMBERED = 200
@@ -57,7 +58,8 @@ class TopicAlerts:
         if not topic.recent or self.store.traces[topic.recent[-1]].quiet:
             return
         if topic.told is None:
-            if topic.reports >= (NEAR_TOPIC_REPORTS if topic.closeness >= NEAR else NEW_TOPIC_REPORTS):
+            enough = SLOW_TOPIC_REPORTS if self._latest(topic) < NEW_TOPIC_REPORTS - 1 else NEW_TOPIC_REPORTS
+            if topic.reports >= (NEAR_TOPIC_REPORTS if topic.closeness >= NEAR else enough):
                 self._announce(topic)
         elif topic.faded:
             self._consider_revival(topic, topic.told)
@@ -153,7 +155,8 @@ class TopicAlerts:
             topic.faded, told.surging = 0, True  # coming back is no surge
             reason = f"{len(since)} new reports on a topic that had faded."
             self._tell(
-                Alert("topic.revived", topic.number, reason, self.log.articles_at(since)), 0.2 + 0.2 * focus(topic.profile) + self._heat(topic)
+                Alert("topic.revived", topic.number, reason, self.log.articles_at(since)),
+                0.2 + 0.2 * focus(topic.profile) + self._heat(topic),
             )
 
     def _changed(self, topic: Topic, told: Told, alert: Alert, importance: float) -> None:
@@ -171,10 +174,12 @@ class TopicAlerts:
         return self.log.append(alert, importance, alert.subject)
 
     def _heat(self, topic: Topic) -> float:
-        """Up to 0.4, by the topic's reports in the latest two days' worth of the stream."""
+        return min(0.08 * log2(max(self._latest(topic), 1)), 0.4)
+
+    def _latest(self, topic: Topic) -> int:
+        """Its reports in the latest two days' worth of the stream."""
         head = self.store.head
-        latest = len(topic.recent) - bisect_right(topic.recent, head.positions - 2 * working_day(head))
-        return min(0.08 * log2(max(latest, 1)), 0.4)
+        return len(topic.recent) - bisect_right(topic.recent, head.positions - 2 * working_day(head))
 
     def _told(self, topic: Topic) -> Told:
         """All that its reports say so far counts as told."""

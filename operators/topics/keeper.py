@@ -17,7 +17,7 @@ from state.topics import Topic
 MATCH = 0.25  # the least likeness at which a story joins a topic
 STAY = 0.2  # and at which it stays in one
 SECOND_LOOKS = (2, 4, 8, 16)  # reports
-PULL = 8.0  # of a topic that is the whole stream
+PULL = 3.5  # of a topic that is the whole stream
 RECENT = 40
 OLDER = 24
 STORY_SAMPLE = 6

@@ -21,7 +21,7 @@ SWEPT_REPORTS = 40  # for each of a new topic's items
 LEAST_REPORTS = 3
 LONE_STORY_REPORTS = 5
 COHERENT = 0.25  # the least likeness to a new topic's central story
-ABSORB = 0.35  # a proposal this like a standing topic joins it
+ABSORB = 0.32  # a proposal this like a standing topic joins it
 STEAL = 1.3  # how much better a topic must fit a story to take it from another
 AFFINITY = 0.5
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from time import monotonic
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -81,7 +82,9 @@ class Follower:
             await self._engine.apply(harvest.rejects)
             cause = health.one_line(harvest.rejects[0].cause)
             log.warning("%s: %d items rejected, the first: %s", health.label(self.feed), len(harvest.rejects), cause)
-        *earlier, last = list(batches(harvest.articles, BATCH_ARTICLES)) or [[]]
+        origin = urlsplit(self.feed.spec.url).hostname or ""
+        articles = [replace(article, origin=origin) for article in harvest.articles]
+        *earlier, last = list(batches(articles, BATCH_ARTICLES)) or [[]]
         for batch in earlier:
             await self._engine.add(batch, quiet=quiet)
         self.committing = True

@@ -4,6 +4,9 @@ import pytest
 from wires import FERRY, SOURCES, Wire, at, everything, ferry, item, kinds, places
 
 from operators.admission.coreference import Coreference
+from state.articles import Article
+from state.inputs import Arrival
+from stream.workers import analyse
 
 
 def reports(tracker):
@@ -83,6 +86,18 @@ def test_unlike_items_that_share_an_id_or_a_link_are_all_kept(tracker, shared):
 def test_two_sources_may_use_one_id(tracker):
     tracker.add([ferry(0, id=1), ferry(1, id=1), {"id": 1, "source": SOURCES[0], "status": "canceled"}])
     assert [story.title for story in tracker.stories()] == [FERRY[1][0]]
+
+
+def test_a_feed_cannot_kill_the_articles_of_another_host(tracker):
+    def arrive(**fields):
+        article = Article(id="a", source="Harbour Post", **fields)
+        tracker._loop.step([Arrival(article, analyse(article))])
+
+    arrive(title=FERRY[0][0], origin="post.example")
+    arrive(status="canceled", origin="impostor.example")
+    assert list(places(tracker)) == ["a"]
+    arrive(status="canceled", origin="post.example")
+    assert places(tracker) == {}
 
 
 @pytest.mark.parametrize("notice", [{"id": "ferry0"}, {"url": "https://example.org/0"}])
