@@ -1,0 +1,110 @@
+"""Trains the part-of-speech tagger: python -m training.words DATA
+
+Run it again whenever the lexicon is rebuilt, since the tagger reads its word classes.
+"""
+
+import random
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from operators.analysis.records import Array, Batch
+from operators.analysis.sequence import SequenceModel
+from operators.analysis.vocabulary import LEXICON_FILE
+from operators.storygraph.speech import ADJECTIVE, NAME, NOUN, TAGS, VERB
+from operators.storygraph.tagger import FEATURE_BITS, WEIGHTS_FILE, describe_tokens, new_reader, sentence_ends
+from state.articles import Article
+from training.corpora import Document, records, render
+from training.crf import Schedule, fit
+
+CODES = {tag: code for code, tag in enumerate(TAGS)}
+ADJECTIVE_BONUS = 15  # evens their recall and precision in cross-validation on ewt-dev
+
+
+def corpus(data: Path, name: str) -> list[Document]:
+    return [row["sentences"] for row in records(data / "words" / f"{name}.jsonl.gz")]
+
+
+def written(documents: list[Document]) -> tuple[list[Article], Array, Array]:
+    """Each sentence as a writer would set it; where each word starts, counted through them all; and its label."""
+    articles, starts, labels, offset = [], [], [], 0
+    for sentence in (sentence for document in documents for sentence in document):
+        text, spans = render([[[word, f"B-{tag}"] for word, tag in sentence]], "", natural=True)
+        articles.append(Article(body=text))
+        starts += [offset + start for start, _, _ in spans]
+        labels += [CODES.get(tag, CODES["X"]) for _, _, tag in spans]
+        offset += len(text)
+    return articles, np.array(starts), np.array(labels)
+
+
+def recased(documents: list[Document], change: Callable[[str], str]) -> list[Document]:
+    return [[[[change(word), tag] for word, tag in sentence] for sentence in document] for document in documents]
+
+
+def queries(documents: list[Document]) -> Iterator[Document]:
+    """Noun groups cut from the sentences, a few at a time and mostly in lower case, as people type them."""
+    chance = random.Random(0)
+    for sentence in (sentence for document in documents for sentence in document):
+        groups, waiting = [], []
+        for (word, tag), (_, before) in zip(sentence, [["", ""], *sentence], strict=False):
+            if tag == ADJECTIVE or (tag == VERB and before in ("DET", ADJECTIVE)):
+                waiting.append([word, ADJECTIVE])
+            elif tag in (NOUN, NAME):
+                groups.append([*waiting, [word, tag]])
+                waiting = []
+            elif tag == VERB and groups and groups[-1][-1][1] != VERB:
+                groups[-1].append([word, tag])
+                waiting = []
+            else:
+                waiting = []
+        while groups:
+            size, change = chance.randint(1, 4), str.lower if chance.random() < 0.7 else str
+            yield [[[change(word), tag] for group in groups[:size] for word, tag in group]]
+            groups = groups[size:]
+
+
+def gold_labels(batch: Batch, starts: Array, labels: Array) -> Array:
+    return labels[np.searchsorted(starts, batch.tokens["start"], "right") - 1]
+
+
+def train(documents: list[Document], schedule: Schedule, earlier: SequenceModel | None = None) -> SequenceModel:
+    """Given an earlier model, the result is that model amended."""
+    articles, starts, labels = written(documents)
+    batch = new_reader().read(articles)
+    ends, features = sentence_ends(batch), describe_tokens(batch.tokens, batch.words)
+    model = fit(
+        features,
+        gold_labels(batch, starts, labels),
+        np.column_stack([np.append(0, ends[:-1]), ends]),
+        np.ones((len(TAGS), len(TAGS)), np.bool_),
+        FEATURE_BITS,
+        schedule,
+        (earlier.score(features), earlier.transitions) if earlier else None,
+    )
+    weights = np.clip(model.weights.astype(np.int16) + (earlier.weights if earlier else 0), -127, 127)
+    weights[np.abs(weights) < 3] = 0  # for a smaller file
+    return SequenceModel(weights.astype(np.int8), model.transitions)
+
+
+def main(data: Path) -> None:
+    web, news = corpus(data, "ewt-dev"), corpus(data, "news-model-labelled")
+    shouted = recased(news[::12], str.upper) + recased(news[4::24], str.title) + recased(news[8::24], str.lower)
+    # The two corpora disagree, as on "have" and on adjectives in names. The treebank comes last, so it prevails.
+    prose = train(web, Schedule(10, 0.08, 0.4), train(news + shouted, Schedule(4, 0.08, 0.3)))
+    prose.transitions[:, CODES[ADJECTIVE]] += ADJECTIVE_BONUS
+    terse = train(list(queries(web + news)), Schedule(2, 0.08, 0.3))
+    np.savez_compressed(
+        WEIGHTS_FILE,
+        prose_weights=prose.weights,
+        prose_transitions=prose.transitions,
+        terse_weights=terse.weights,
+        terse_transitions=terse.transitions,
+        lexicon=crc32(LEXICON_FILE.read_bytes()),
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
