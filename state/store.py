@@ -1,6 +1,7 @@
 """The RocksDB store of one desk, and its one commit point."""
 
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -11,12 +12,13 @@ from state.alerts import Alert
 from state.articles import Article, Reject
 from state.errors import NotFoundError, TopicwireError
 from state.records import Entry, Head, Story, Trace
-from state.table import Table
+from state.table import Table, Write
 from state.topics import Topic
 
 FORMAT = 1
 FORMAT_KEY = b"!format"
 HEAD_KEY = b"!head"
+MARK_KEY = b"!mark"
 Record = TypeVar("Record")
 
 
@@ -44,6 +46,7 @@ class Store:
         """Start from the last commit, forgetting any change since."""
         self._tables.clear()
         self._shelves: dict[str, Table[Any]] = {}
+        self._replicated: tuple[list[Write], bytes] | None = None
         stored = self._database.get(HEAD_KEY)
         self.head = Head() if stored is None else msgspec.msgpack.decode(stored, type=Head)
         self.articles = self._table(b"a", Article, cached=4_000)
@@ -64,11 +67,30 @@ class Store:
         return self._shelves[name]
 
     def commit(self) -> None:
-        batch = WriteBatch(raw_mode=True)
-        batch.put(FORMAT_KEY, b"%d" % FORMAT)
-        batch.put(HEAD_KEY, msgspec.msgpack.encode(self.head))
+        writes, mark = self._replicated or (self._writes(), b"")
+        self._replicated = None
         for table in self._tables:
-            table.write_to(batch)
+            table.written()
+        self.write(writes, mark)
+
+    def replicate(self, send: Callable[[list[Write]], bytes]) -> None:
+        """Give the coming commit to a changelog first. `send` returns the mark that the commit is to carry."""
+        writes = self._writes()
+        self._replicated = writes, send(writes)
+
+    def mark(self) -> bytes | None:
+        """Its place in a changelog: empty if the last commit went to none, and None if it was never written to."""
+        mark: bytes | None = self._database.get(MARK_KEY)
+        return mark or (b"" if FORMAT_KEY in self._database else None)
+
+    def write(self, writes: Iterable[Write], mark: bytes) -> None:
+        """One atomic, synced batch, past the caches."""
+        batch = WriteBatch(raw_mode=True)
+        for key, value in (*writes, (MARK_KEY, mark)):
+            if value:
+                batch.put(key, value)
+            else:
+                batch.delete(key)
         synced = WriteOptions()
         synced.sync = True
         try:
@@ -112,6 +134,12 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _writes(self) -> list[Write]:
+        writes = [(FORMAT_KEY, b"%d" % FORMAT), (HEAD_KEY, msgspec.msgpack.encode(self.head))]
+        for table in self._tables:
+            writes += table.writes()
+        return writes
 
     def _table(self, prefix: bytes, record: type[Record], **cache: int) -> Table[Record]:
         table = Table(self._database, prefix, record, **cache)

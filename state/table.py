@@ -5,9 +5,10 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 import msgspec
-from rocksdict import Rdict, WriteBatch
+from rocksdict import Rdict
 
 Record = TypeVar("Record")
+Write = tuple[bytes, bytes]  # a key and its value, which is empty to delete it
 CACHED_RECORDS = 40_000
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -59,12 +60,10 @@ class Table(dict[int, Record], Generic[Record]):
                 return
             yield self._decode(stored)
 
-    def write_to(self, batch: WriteBatch) -> None:
-        for number, record in self._changes.items():
-            if record is None:
-                batch.delete(self._key(number))
-            else:
-                batch.put(self._key(number), _encode(record))
+    def writes(self) -> list[Write]:
+        return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self._changes.items()]
+
+    def written(self) -> None:
         self._changes.clear()
         self.trim()
 
