@@ -42,9 +42,9 @@ def test_every_query_has_a_table_and_json(cli, tmp_path):
     assert "72" in cli("status").stdout
     cli("rename", 1, "Renamed")
     cli("mute", 1)
-    cli("move-story", story)
     cli("watch", "lawsuit", "--exact")
     assert [(t["label"], t["muted"]) for t in lines(cli("topics", "--json"))] == [("Renamed", True)]
+    cli("move-story", story)
     assert lines(cli("story", story, "--json"))[0]["topic"] is None
     assert lines(cli("watch", "--json")) == [{"keyword": "lawsuit", "expansion": ["lawsuit"]}]
 

@@ -7,14 +7,17 @@ import msgspec
 
 START = datetime(2024, 3, 4, 8, tzinfo=UTC)
 SOURCES = ["Harbour Post", "Northern Wire", "Daily Ledger", "Coast Radio", "Evening Star"]
-NOUNS = """orchard turbine harvest tunnel vaccine satellite museum glacier bakery pipeline stadium library quarry
-vineyard airport reservoir foundry festival railway lighthouse hospital cannery theatre forest bridge canal refinery
-shipyard monastery academy brewery dairy warehouse carnival observatory aquarium sawmill tannery fountain highway
-cathedral windmill plantation laboratory orchestra marathon tapestry volcano lagoon meadow telescope battery compass
-furnace granary harpoon lantern mosaic nursery parchment quiver saddle trumpet umbrella violin wagon anchor barrel
-chimney dolphin engine falcon garden helmet island jacket kettle ladder magnet needle otter pepper rabbit salmon
-timber walnut copper cotton diamond marble rubber silver sugar velvet wheat zinc coffee cocoa barley olive""".split()
-VERBS = "inspected financed criticised expanded measured repaired surveyed priced insured leased mapped tested".split()
+_NOUNS = """
+orchard turbine harvest tunnel vaccine satellite museum glacier bakery pipeline stadium library quarry vineyard
+airport reservoir foundry festival railway lighthouse hospital cannery theatre forest bridge canal refinery shipyard
+monastery academy brewery dairy warehouse carnival observatory aquarium sawmill tannery fountain highway cathedral
+windmill plantation laboratory orchestra marathon tapestry volcano lagoon meadow telescope battery compass furnace
+granary harpoon lantern mosaic nursery parchment quiver saddle trumpet umbrella violin wagon anchor barrel chimney
+dolphin engine falcon garden helmet island jacket kettle ladder magnet needle otter pepper rabbit salmon timber walnut
+copper cotton diamond marble rubber silver sugar velvet wheat zinc coffee cocoa barley olive
+"""
+_VERBS = "inspected financed criticised expanded measured repaired surveyed priced insured leased mapped tested"
+NOUNS, VERBS = _NOUNS.split(), _VERBS.split()
 
 
 def at(hours):
@@ -72,7 +75,8 @@ class Wire:
         chance, (company, person, bank) = self.chance, subject["names"]
         words, event = subject["words"], event or [self.word() for _ in range(4)]
         sentences = [
-            f"{company} {chance.choice(VERBS)} the {event[0]} {words[0]} and the {chance.choice(NOUNS)}, chairman {person} said.",
+            f"{company} {chance.choice(VERBS)} the {event[0]} {words[0]} "
+            f"and the {chance.choice(NOUNS)}, chairman {person} said.",
             f"The {words[1]} {event[1]} was {chance.choice(VERBS)} by {bank} with a {self.word()} {words[2]}.",
             f"A {chance.choice(NOUNS)} {event[2]} near the {words[3]} is to follow the {self.word()} {event[3]}.",
             also,

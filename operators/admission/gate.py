@@ -24,7 +24,7 @@ class Gate:
     def admit(self, arrival: Arrival, keys: list[int], number: int) -> None:
         """Take in an article under its number, which is new unless it is a version of a stored one."""
         store, article, analysis = self.store, arrival.article, arrival.analysis
-        entry = store.entries.find(number)
+        entry = store.entries[number] if number <= store.head.entries else None
         relinked, stored = 0, article
         if entry is None:
             store.head.entries = number

@@ -91,7 +91,7 @@ def supersedes(article: Article, stored: Article) -> bool:
         return dates[0] > dates[1]
     if article.status != "usable":
         return True
-    # With nothing to tell their order, an article neither lifts a notice that preceded it nor undoes a numbered revision.
+    # In no known order, an article neither lifts a notice that preceded it nor undoes a numbered revision.
     return has_text(stored) and not (numbers[1] > (1,) and not numbers[0])
 
 

@@ -55,7 +55,7 @@ class Reports:
             return
         for member in members:
             if member.position:
-                self.stories.uncount(member)
+                self.stories.uncount(member, rewritten=True)
         if analysis is None or chosen.number != entry.number:
             analysis = self.analyse(self.store.articles[chosen.number])
         self.stories.count(chosen, self.window.draft(chosen, analysis))

@@ -34,22 +34,24 @@ def shift(told: Told, traces: Sequence[Trace], drifted: bool, window_share: Call
     latest, earlier = traces[-LATEST:], traces[:-LATEST]
     if not latest or latest[-1].position <= told.position:
         return None
-    known, core = set(told.items), set(told.core)
+    core = set(told.core)
     linked = [trace for trace in latest if drifted or not core.isdisjoint(trace.shown)]
     counts = Counter(chain.from_iterable([trace.shown for trace in linked]))
     added = [
         item
-        for item, count in counts.most_common()
-        if count >= (SUPPORT if window_share(item) < COMMON or item[0] == WATCHED else 2 * SUPPORT)
-        and item not in known
-        and not (is_name(item) and overlaps(item, core))
+        for item, count in sorted([pair for pair in counts.items() if pair[1] >= SUPPORT], key=lambda pair: -pair[1])
+        if item not in told.items
         and (drifted or item[0] != KEYWORD)
-        and 10 * sum(item in trace.shown for trace in earlier) <= len(earlier)
+        and (count >= 2 * SUPPORT or item[0] == WATCHED or window_share(item) < COMMON)
+        and not (is_name(item) and overlaps(item, core))
+        and 10 * sum([item in trace.shown for trace in earlier]) <= len(earlier)
     ][:5]
     dropped = []
     if len(traces) > GONE_AFTER:
-        present = set(chain.from_iterable([trace.shown for trace in traces[-GONE_AFTER:]]))
-        dropped = [item for item in told.core if item not in present and (drifted or item[0] != KEYWORD)]
+        lately = traces[-GONE_AFTER:]
+        dropped = [
+            item for item in told.core if (drifted or item[0] != KEYWORD) and not any(item in t.shown for t in lately)
+        ]
     if not added and not dropped:
         return None
     showing = [trace for trace in linked if not trace.shown.keys().isdisjoint(added)]

@@ -1,4 +1,4 @@
-"""A topic's pace and drift, by river. Each detector is fed afresh from a short stored series, so a restart changes nothing."""
+"""A topic's pace and drift, by river. Each is fed afresh from a short stored series, so a restart changes nothing."""
 
 from collections.abc import Sequence
 from itertools import pairwise

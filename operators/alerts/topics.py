@@ -107,7 +107,8 @@ class TopicAlerts:
         articles = self.log.articles_at(topic.recent)
         gravity = max(wording.gravity(wording.opening(self.store.articles[number])) for number in articles)
         stories = sum(bool(self.store.stories[number].reports) for number in topic.stories)
-        reason = f"{topic.reports} reports in {stories} {'story' if stories == 1 else 'stories'} on a subject that no other topic covers."
+        spread = "one story" if stories == 1 else f"{stories} stories"
+        reason = f"{topic.reports} reports in {spread} on a subject that no other topic covers."
         importance = 0.22 + self._heat(topic) + 0.2 * focus(topic.profile) + 0.4 * gravity
         importance += 0.1 * bool(topic.told.turns) - 0.1 * bool(topic.parent)
         self._tell(Alert("topic.new", topic.number, reason, articles, added=topic.told.core[:6]), importance)

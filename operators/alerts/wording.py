@@ -5,48 +5,66 @@ import re
 from state.articles import Article
 
 LEAD_CHARACTERS = 220
-_UNITS = "one two three four five six seven eight nine ten eleven twelve".split()
-_AMOUNTS = {word: value for value, word in enumerate(_UNITS, 1)} | {
-    "dozens": 24,
-    "scores": 40,
-    "hundreds": 200,
-    "thousands": 2000,
-}
+_UNITS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_AMOUNTS = {word: value for value, word in enumerate(_UNITS, 1)}
+_AMOUNTS |= {"dozens": 24, "scores": 40, "hundreds": 200, "thousands": 2000}
 _AMOUNT = rf"(\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}}|{'|'.join(_AMOUNTS)})"
-_ROUGHLY = r"(?:at least |more than |over |nearly |about |some |up to )?"
-_NOT_A_COUNT = (
+_COUNT = (
+    rf"(?:at least |more than |over |nearly |about |some |up to )?{_AMOUNT}\b"
     r"(?![\d-]|[.,]\d| ?(?:years?|months?|weeks?|days?|hours?|pct|percent|%|a\.m|p\.m|mln|billion|million|dlrs)\b)"
 )
 _TOLL = re.compile(
-    rf"\b(?:(?:kills?|killed|killing) {_ROUGHLY}{_AMOUNT}\b{_NOT_A_COUNT}"
-    rf"|toll\b[^.;\d]{{0,50}}?(?:to|at|reaches|hits|passes|tops) {_ROUGHLY}{_AMOUNT}\b{_NOT_A_COUNT}"
-    rf"|(?<![,.\d-])(?<!, ){_AMOUNT} (?:of )?(?:[a-z]+s |people )?(?:are |were |have been |have )?(?:feared |confirmed )?(?:dead|killed|died?)\b)"
+    rf"\b(?:(?:kills?|killed|killing) {_COUNT}"
+    rf"|toll\b[^.;\d]{{0,50}}?(?:to|at|reaches|hits|passes|tops) {_COUNT}"
+    rf"|(?<![,.\d-])(?<!, ){_AMOUNT} (?:of )?(?:[a-z]+s |people )?(?:are |were |have been |have )?"
+    r"(?:feared |confirmed |reported )?(?:dead|killed|died?)\b)"
 )
 _DEATH_WORDS = ("kill", "toll", "dead", "die")
 _GRAVE = re.compile(
     r"\b(?:(?:earth)?quake|tsunami|capsiz|assassinated|coup\b|invades|declares war|state of emergency|martial law"
-    r"|meltdown|massacre|hijack|airliner|(?:plane|jet|train|ferry) (?:crash|sink|derail)|shot down|missile (?:strike|attack)"
-    r"|(?:bomb|blast|explosion) (?:kills|hits|rocks)|suspends? (?:\w+ ){0,2}(?:debt|interest) payments|debt moratorium)"
+    r"|meltdown|massacre|hijack|airliner|(?:plane|jet|train|ferry) (?:crash|sink|derail)|shot down"
+    r"|missile (?:strike|attack)|(?:bomb|blast|explosion) (?:kills|hits|rocks)"
+    r"|suspends? (?:\w+ ){0,2}(?:debt|interest) payments|debt moratorium)"
 )
-# kind -> how it is told, and how a headline says it
+# kind -> how it is told, and the ways in which a headline says it; * stands for up to three words
 TURNS = {
-    "rejection": ("a rejection", r"rejects(?! all)|rejected|rebuffs|spurns|turns down|vetoes|vetoed|votes down"),
-    "withdrawal": ("a withdrawal or breakdown", r"withdraws|abandons|calls off|called off|pulls out|scraps|(?:drops|ends) (?:\w+ ){0,2}(?:bid|offer|talks|suit|charges)|talks (?:collapse|fail|break down)"),
-    "agreement": ("an agreement", r"accepts (?:\S+ ){0,3}(?:bid|offer|deal|plan|terms|proposal)|settles|(?:reach|reache[sd]|signs?|signed|strikes?) (?:\w+ ){0,2}(?:deal|agreement|accord|pact|settlement)|agrees? to (?:buy|merge|sell)|(?:agrees?|declares?) (?:\w+ ){0,2}(?:cease-?fire|truce)"),
-    "insolvency": ("a bankruptcy or default", r"file[sd] (?:for |under )?(?:bankruptcy|chapter (?:11|eleven)|insolvency)|declare[sd] (?:bankruptcy|moratorium)|goes bankrupt|defaults on|(?:enters|goes into) (?:administration|receivership)|suspends (?:\w+ ){0,2}payments"),
-    "departure": ("a resignation or dismissal", r"resigns|resigned|quits|steps down|stepped down|ousted|sacks|sacked|impeached"),
-    "arrest": ("an arrest or charge", r"arrested|arrests|indicted|charged with"),
-    "verdict": ("a verdict", r"convicted|acquitted|sentenced|found guilty|pleads guilty|(?:court|judge) (?:rules|upholds|overturns|blocks|strikes down)"),
-    "sanction": ("sanctions or a ban", r"(?:imposes|imposed|lifts|lifted) (?:\w+ ){0,3}(?:sanctions|tariffs|ban|embargo)"),
-    "resumption": ("a resumption", r"resumes|reopens|strike (?:ends|called off)|ends? strike"),
-}  # fmt: skip
-_TURN = re.compile(r"\b(?:" + "|".join(f"(?P<{kind}>{pattern})" for kind, (_, pattern) in TURNS.items()) + r")\b")
+    "rejection": ("a rejection", "rejects(?! all)|rejected|rebuffs|spurns|turns down|vetoes|vetoed|votes down"),
+    "withdrawal": (
+        "a withdrawal or breakdown",
+        "withdraws|abandons|calls off|called off|pulls out|scraps|(?:drops|ends) *(?:bid|offer|talks|suit|charges)"
+        "|talks (?:collapse|fail|break down)",
+    ),
+    "agreement": (
+        "an agreement",
+        "accepts *(?:bid|offer|deal|plan|terms|proposal)|settles|agrees? to (?:buy|merge|sell)"
+        "|(?:reach|reache[sd]|signs?|signed|strikes) *(?:deal|agreement|accord|pact|settlement)"
+        "|(?:agrees?|declares?) *(?:cease-?fire|truce)",
+    ),
+    "insolvency": (
+        "a bankruptcy or default",
+        "file[sd] (?:for |under )?(?:bankruptcy|chapter (?:11|eleven)|insolvency)|declare[sd] (?:bankruptcy|moratorium)"
+        "|goes bankrupt|defaults on|(?:enters|goes into) (?:administration|receivership)|suspends *payments",
+    ),
+    "departure": (
+        "a resignation or dismissal",
+        "resign(?:s|ed)|quits|step(?:s|ped) down|ousted|sack(?:s|ed)|impeached",
+    ),
+    "arrest": ("an arrest or charge", "arrested|arrests|indicted|charged with"),
+    "verdict": (
+        "a verdict",
+        "convicted|acquitted|sentenced|found guilty|pleads guilty"
+        "|(?:court|judge) (?:rules|upholds|overturns|blocks|strikes down)",
+    ),
+    "sanction": ("a change in sanctions or a ban", "(?:impose[sd]|lifts|lifted) *(?:sanctions|tariffs|ban|embargo)"),
+    "resumption": ("a resumption", "resumes|reopens|strike (?:ends|called off)|ends? strike"),
+}
+_WAYS = "|".join(f"(?P<{kind}>{ways})" for kind, (_, ways) in TURNS.items()).replace("*", r"(?:\S+ ){0,3}")
+_TURN = re.compile(rf"\b(?:{_WAYS})\b")
 _HEDGE = re.compile(
-    r"\b(?:may|might|could|would|should|will|if|not|no|never|denies|denied|likely|expected|to be|unless|urges?|after|since)\b"
+    r"\b(?:may|might|could|would|should|will|if|not|no|never|denies|denied|likely|expected|to be|unless|urges?"
+    r"|after|since)\b"
 )
-_DENIAL = re.compile(
-    r" (?:\w+ )?(?:claims?|reports?|criticisms?|charges?|allegations?|accusations?|rumou?rs?|calls?|idea)\b"
-)
+_DENIAL = re.compile(r" (?:\w+ )?(?:claim|report|criticism|charge|allegation|accusation|rumou?r|call|idea)s?\b")
 
 
 def opening(article: Article) -> str:
@@ -57,7 +75,7 @@ def opening(article: Article) -> str:
 def toll(text: str) -> int:
     """The number of dead, or 0.
 
-    >>> [toll(text) for text in ("blast kills at least 12", "toll from the quake rises to 1,200", "kills 9-year-old")]
+    >>> [toll(text) for text in ("blast kills at least 12", "quake toll rises to 1,200", "kills 9-year-old")]
     [12, 1200, 0]
     """
     if not any(word in text for word in _DEATH_WORDS):
@@ -78,7 +96,7 @@ def gravity(text: str) -> float:
 def turn(article: Article) -> str | None:
     """The kind of decisive turn that a headline (or, without one, the first sentence) reports as done.
 
-    >>> [turn(Article(title=title)) for title in ("Acme rejects bid", "Acme bid may be rejected", "Acme rejects claims")]
+    >>> [turn(Article(title=f"Acme {said}")) for said in ("rejects bid", "bid may be rejected", "rejects claims")]
     ['rejection', None, None]
     """
     text = " ".join((article.title or article.body.split(". ", 1)[0])[:LEAD_CHARACTERS].lower().split())

@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from operators.kernel import kernel
+from operators.kernel import inlined, kernel
 from state.articles import EMBEDDING_SIZE, LEAD, SPARSE_VIEWS, Analysis
 from state.records import Trace
 
@@ -20,9 +20,9 @@ CHANNELS = SPARSE_VIEWS * WEIGHTINGS + 1  # each view under each weighting, then
 EMBEDDING = CHANNELS - 1
 UNIT = 8192  # the length of a view's integer vector
 PRIOR_STORIES = 200.0  # the shipped prior weighs as much as this many stories
-BUCKETS = 1 << 21
+BUCKETS = 1 << 20
 POSTED_TERMS = 32
-SCANNED_POSTINGS = 48
+SCANNED_POSTINGS = 32
 NEIGHBOURS = 24
 COMPARED_NAMES = 6
 
@@ -39,7 +39,7 @@ class Reports(NamedTuple):
     facts: Floats  # moment, words, the embedding's length, whether the subject is an organisation
     cohesion: NDArray[np.float32]
     names: NDArray[np.uint32]  # hashed, the subject first; 0 after the last
-    postings: Positions  # for each posted term: (term, weight, the posting before it in the bucket)
+    postings: NDArray[np.uint32]  # for each posted term: (term, weight, how far back the bucket's previous one is)
 
 
 class Vectors(NamedTuple):
@@ -65,7 +65,7 @@ class StoryIndex:
             facts=np.zeros((1, 4)),
             cohesion=np.zeros((1, CHANNELS), np.float32),
             names=np.zeros((1, COMPARED_NAMES), np.uint32),
-            postings=np.zeros((1, POSTED_TERMS, 3), np.int64),
+            postings=np.zeros((1, POSTED_TERMS, 3), np.uint32),
         )
         self.vectors = Vectors(np.zeros(1, np.uint32), np.zeros((1, WEIGHTINGS), np.int16))
         self._terms_start = 0
@@ -218,7 +218,7 @@ def _stage(
     reports.facts[row, EMBEDDING_LENGTH] = np.sqrt(square)
 
 
-@kernel
+@inlined
 def keep_best(keys: Positions, scores: Floats, count: int, key: int, score: float) -> int:
     """Insert into a short list that is sorted by falling score; the earlier wins a tie. Returns its new length."""
     if count == len(keys):
@@ -236,13 +236,13 @@ def keep_best(keys: Positions, scores: Floats, count: int, key: int, score: floa
 @kernel
 def _strongest(reports: Reports, vectors: Vectors, row: int) -> tuple[Positions, Floats]:
     """The terms that stand for a report in the index: of its stems, capitals and lead."""
-    terms, weights, count = np.empty(POSTED_TERMS, np.int64), np.empty(POSTED_TERMS), np.int64(0)
+    terms, weights, count = np.empty(POSTED_TERMS, np.int64), np.empty(POSTED_TERMS), 0
     for view in range(LEAD + 1):
         share = 1.0 if view == 0 else 0.5
         for offset in range(reports.bounds[row, view], reports.bounds[row, view + 1]):
             at = offset & (len(vectors.terms) - 1)
             weight = share * (vectors.weights[at, 0] + vectors.weights[at, 1]) / 2
-            count = keep_best(terms, weights, count, np.int64(vectors.terms[at]), weight)
+            count = keep_best(terms, weights, count, vectors.terms[at], weight)
     return terms[:count], weights[:count]
 
 
@@ -261,7 +261,7 @@ def _post(
             bucket = terms[i] & (BUCKETS - 1)
             reports.postings[row, i, 0] = terms[i]
             reports.postings[row, i, 1] = int(weights[i])
-            reports.postings[row, i, 2] = latest[bucket]
+            reports.postings[row, i, 2] = min(position * POSTED_TERMS + i - latest[bucket], 2**32 - 1)
             latest[bucket] = position * POSTED_TERMS + i
 
 
@@ -274,30 +274,42 @@ def _neighbours(
     slots = 4096  # over twice what the caps let us meet
     slot_of = np.zeros(slots, np.int16)
     met, sums, count = np.empty(slots // 2, np.int64), np.empty(slots // 2), 0
+    # All chains are walked in step, so that the processor waits for their scattered postings at once.
+    postings, scanned, walking = np.empty(len(terms), np.int64), np.zeros(len(terms), np.int64), True
     for i in range(len(terms)):
-        posting, scanned = latest[terms[i] & (BUCKETS - 1)], 0
-        while posting >= start * POSTED_TERMS and scanned < SCANNED_POSTINGS:
-            other, nth = posting // POSTED_TERMS, posting % POSTED_TERMS
-            row = other & rows
-            if reports.story[row] and reports.postings[row, nth, 0] == terms[i]:
-                scanned += 1
-                slot = other & (slots - 1)
-                while slot_of[slot] and met[slot_of[slot] - 1] != other:
+        postings[i] = latest[terms[i] & (BUCKETS - 1)]
+    found_weights = np.zeros(len(terms), np.int64)
+    others = np.zeros(len(terms), np.int64)
+    while walking:
+        walking = False
+        for i in range(len(terms)):
+            found_weights[i] = 0
+            if postings[i] >= start * POSTED_TERMS and scanned[i] < SCANNED_POSTINGS:
+                walking, others[i] = True, postings[i] // POSTED_TERMS
+                row, nth = others[i] & rows, postings[i] & (POSTED_TERMS - 1)
+                is_live = (reports.story[row] != 0) & (reports.postings[row, nth, 0] == terms[i])
+                scanned[i] += is_live
+                found_weights[i] = is_live * np.int64(reports.postings[row, nth, 1])
+                postings[i] -= reports.postings[row, nth, 2]
+        for i in range(len(terms)):
+            if found_weights[i]:
+                slot = others[i] & (slots - 1)
+                while slot_of[slot] and met[slot_of[slot] - 1] != others[i]:
                     slot = (slot + 1) & (slots - 1)
                 if not slot_of[slot]:
-                    met[count], sums[count] = other, 0.0
+                    met[count], sums[count] = others[i], 0.0
                     count += 1
                     slot_of[slot] = count
-                sums[slot_of[slot] - 1] += weights[i] * reports.postings[row, nth, 1]
-            posting = reports.postings[row, nth, 2]
+                sums[slot_of[slot] - 1] += weights[i] * found_weights[i] / UNIT**2
 
-    positions, scores, kept = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), np.int64(0)
+    positions, scores, kept = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), 0
     for i in range(count):
-        days = abs(reports.facts[met[i] & rows, MOMENT] - reports.facts[position & rows, MOMENT]) / 86400
-        kept = keep_best(positions, scores, kept, met[i], sums[i] / UNIT**2 * (0.6 + 0.4 / (1 + days / 2)))
+        if kept < NEIGHBOURS or sums[i] > scores[NEIGHBOURS - 1]:
+            days = abs(reports.facts[met[i] & rows, MOMENT] - reports.facts[position & rows, MOMENT]) / 86400
+            kept = keep_best(positions, scores, kept, met[i], sums[i] * (0.6 + 0.4 / (1 + days / 2)))
 
     # A story's promise is its best neighbour's score, and a little for each further one.
-    stories, promises, found = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), np.int64(0)
+    stories, promises, found = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), 0
     for i in range(kept):
         story, promise = reports.story[positions[i] & rows], scores[i]
         for j in range(kept):

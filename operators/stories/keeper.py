@@ -75,13 +75,13 @@ class StoryKeeper:
         story.first, story.last = min(story.first, trace.moment), max(story.last, trace.moment)
         self.topics.gained(story, trace)
 
-    def uncount(self, entry: Entry) -> None:
+    def uncount(self, entry: Entry, rewritten: bool = False) -> None:
         story, trace = self.store.stories.edit(entry.story), self.store.traces[entry.position]
         self.store.entries.edit(entry.number).position = 0
         self.window.take_back(trace)
         del story.reports[bisect_left(story.reports, trace.position)]
         story.routine_reports -= trace.genre != "news"
-        self.topics.lost(story, trace)
+        self.topics.lost(story, trace, rewritten)
 
     def _may_join(self, trace: Trace, candidate: Candidate) -> bool:
         nearest = self.store.traces[candidate.nearest]

@@ -9,7 +9,8 @@ from operators.topics.signature import SIGNATURE_TERMS, Signature, likeness
 
 MOST_TOPICS = 5_000
 BUCKETS = 1 << 18
-MATCHES = 5
+MATCHES = 4
+LEAST_WEIGHT = UNIT // 10  # weaker terms count in a likeness, but find no candidates
 ROW = sum(SIGNATURE_TERMS)
 TERM, WEIGHT, NEXT = range(3)
 
@@ -63,7 +64,7 @@ def _post(postings: NDArray[np.uint32], first: NDArray[np.uint32], row: int, sig
             postings[posting, WEIGHT] = 0
     pairs = np.frombuffer(signature, np.uint32)
     for i in range(len(pairs) // 2):
-        if pairs[2 * i + 1]:
+        if pairs[2 * i + 1] >= LEAST_WEIGHT:
             bucket = pairs[2 * i] & (BUCKETS - 1)
             postings[start + i, TERM], postings[start + i, WEIGHT] = pairs[2 * i], pairs[2 * i + 1]
             postings[start + i, NEXT], first[bucket] = first[bucket], start + i
@@ -73,14 +74,14 @@ def _post(postings: NDArray[np.uint32], first: NDArray[np.uint32], row: int, sig
 def _nearest(postings: NDArray[np.uint32], first: NDArray[np.uint32], topics: Positions, signature: bytes) -> Positions:
     pairs, products = np.frombuffer(signature, np.uint32), np.zeros(len(topics), np.int64)
     for i in range(0, len(pairs), 2):
-        posting = first[pairs[i] & (BUCKETS - 1)]
+        posting = first[pairs[i] & (BUCKETS - 1)] if pairs[i + 1] >= LEAST_WEIGHT else np.uint32(0)
         while posting:
             if postings[posting, TERM] == pairs[i]:
                 products[posting // ROW] += int(pairs[i + 1]) * int(postings[posting, WEIGHT])
             posting = postings[posting, NEXT]
-    best, cosines, count = np.empty(MATCHES, np.int64), np.empty(MATCHES), np.int64(0)
+    best, cosines, count = np.empty(MATCHES, np.int64), np.empty(MATCHES), 0
     for row in range(len(topics)):
-        if products[row] > UNIT**2 // 25:
+        if products[row] > UNIT**2 // 30:
             # Rows are dealt anew at each start, so a tie must go by the topic's number.
             count = keep_best(best, cosines, count, topics[row], (products[row] + 1 / (1 + topics[row])) / UNIT**2)
     return best[:count]

@@ -2,7 +2,6 @@
 
 from bisect import insort
 from collections.abc import Iterable, Sequence
-
 from itertools import islice
 
 from operators.alerts.topics import TopicAlerts
@@ -49,15 +48,16 @@ class TopicKeeper:
         if matches and matches[0][0] >= MATCH:
             self.move(story, matches[0][1])
             return
-        pulled, number = max(((fit * self._pull(number), number) for fit, number in matches), default=(0.0, 0))
+        reachable = [(fit * self.pull(number), number) for fit, number in matches if fit * (1 + PULL) >= MATCH]
+        pulled, number = max(reachable, default=(0.0, 0))
         if pulled >= MATCH:
             self.move(story, number, loose=True)
 
-    def lost(self, story: Story, trace: Trace) -> None:
-        """What is taken back leaves the label and the signature at once."""
+    def lost(self, story: Story, trace: Trace, rewritten: bool) -> None:
+        """What is taken back leaves the label and the signature at once, unless it is only being rewritten."""
         if story.topic:
             topic = self.store.topics.edit(story.topic)
-            if self._remove(topic, [trace.position]):
+            if self._remove(topic, [trace.position]) and not (rewritten and topic.recent):
                 self.refresh(topic)
 
     def move(self, story: Story, number: int, loose: bool = False) -> None:
@@ -141,7 +141,8 @@ class TopicKeeper:
             self.move(story, 0)
             self.match(story)
 
-    def _pull(self, number: int) -> float:
+    def pull(self, number: int) -> float:
+        """What a likeness is multiplied by for a loose match."""
         recent = self.store.topics[number].recent
         if not recent:
             return 0.0
@@ -207,7 +208,7 @@ def signature(topic: Topic) -> Signature:
 
 
 def _sample(topic: Topic, positions: Sequence[int]) -> None:
-    """Keep the latest reports, and of the rest those that a fixed scramble puts first: an even draw from all its life."""
+    """Keep the latest reports, and an even draw from the rest: those that a fixed scramble puts first."""
     if not topic.older and len(topic.recent) + len(positions) <= RECENT:
         topic.recent = sorted((*topic.recent, *positions))
         return

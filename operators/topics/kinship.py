@@ -38,18 +38,20 @@ class Kinship:
         self.store.topics.edit(topic.number)
         topic.related = [other.number for _, other in matches]
         topic.closeness = max((likeness for likeness, other in matches if other.told), default=0.0)
-        # Only a topic of twice the size can be a parent, which keeps the hierarchy from turning over.
+        if topic.parent and self.store.topic(topic.parent).number not in topic.related:
+            topic.parent = 0
+        return topic
+
+    def find_parent(self, topic: Topic) -> None:
+        """Among its related topics. Only one of twice its size will do, which keeps the hierarchy from turning over."""
         claims = [
             (parenthood(self._affinities(other), self._affinities(topic)), other.number)
-            for _, other in matches
+            for other in map(self.store.topic, topic.related)
             if other.reports >= 2 * topic.reports and not self._descends(other, topic)
         ]
         strength, parent = max(claims, default=(0.0, 0))
         if strength >= PARENT:
-            topic.parent = parent
-        elif topic.parent not in topic.related:
-            topic.parent = 0
-        return topic
+            self.store.topics.edit(topic.number).parent = parent
 
     def _reason_to_merge(self, topic: Topic, other: Topic, likeness: float) -> str:
         if likeness < MARRIAGEABLE or (topic.label and other.label):

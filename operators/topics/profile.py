@@ -8,7 +8,8 @@ from state.records import Trace
 from state.topics import is_name
 
 Profile = list[tuple[str, str, float]]
-PROFILE_ITEMS = 16
+PROFILE_ITEMS = 14
+SPELLINGS = 7
 LABEL_NAMES = 3
 LABEL_ITEMS = 5
 CORE_SHARE = 0.3
@@ -28,16 +29,11 @@ def profile_of(traces: Sequence[Trace], aliases: Mapping[str, tuple[str, str]]) 
 
 def shown_as(item: str, traces: Sequence[Trace]) -> str:
     """How some of the latest reports write an item: in its own full form if any does, and not in capitals."""
-    spellings: dict[str, int] = {}
-    for trace in reversed(traces):
-        if text := trace.shown.get(item):
-            spellings[text] = spellings.get(text, 0) + 1
-            if spellings[text] == 4 and item in text.casefold():
-                break
+    spellings = [trace.shown[item] for trace in traces if item in trace.shown][-SPELLINGS:]
+    if len(set(spellings)) <= 1:
+        return spellings[0] if spellings else ""
     return max(
-        spellings,
-        key=lambda text: (item in text.casefold(), not text.isupper(), spellings[text], -len(text)),
-        default="",
+        spellings, key=lambda text: (item in text.casefold(), not text.isupper(), spellings.count(text), -len(text))
     )
 
 

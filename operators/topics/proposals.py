@@ -17,7 +17,7 @@ from state.topics import Topic
 WITNESSES = 12  # the latest supporters of an itemset that are asked for their topic
 MOST_EDGES = 150
 MOST_STORIES = 24  # tried as a new topic's core
-SWEPT_REPORTS = 40  # for each of a new topic's items
+SWEPT_REPORTS = 30  # for each of a new topic's items
 LEAST_REPORTS = 3
 LONE_STORY_REPORTS = 5
 COHERENT = 0.25  # the least likeness to a new topic's central story
@@ -48,7 +48,7 @@ class Proposals:
     def by_signature(self, fresh: list[Trace]) -> None:
         """Reports can be plainly alike and share no frequent itemset, above all short ones."""
         for trace in fresh:
-            if len(trace.kin) >= 2 and self._homeless([trace.position]):
+            if len(trace.kin) >= 2 and is_free(self.store.stories[self.store.entries[trace.article].story]):
                 live = [p for p in trace.kin if p >= self.window.index.start and self.store.traces.find(p)]
                 self._found(self._homeless([trace.position, *live]))
 
@@ -96,13 +96,15 @@ class Proposals:
             positions += holders[max(len(holders) - SWEPT_REPORTS, 0) :]
         own = signature(topic)
         for story in {story.number: story for story in self._stories(positions)}.values():
+            if (story.topic == topic.number and not story.loose) or story.pinned or story.routine:
+                continue
+            theirs = self.topics.story_signature(story)
+            fit = likeness(theirs, own)
             if is_free(story):
-                self.topics.match(story)
-            elif story.topic != topic.number and not story.pinned and not story.routine:
-                theirs = self.topics.story_signature(story)
-                fit = likeness(theirs, own)
-                if fit >= MATCH and fit > STEAL * likeness(theirs, signature(self.store.topics[story.topic])):
-                    self.topics.move(story, topic.number)
+                if fit * self.topics.pull(topic.number) >= MATCH:
+                    self.topics.match(story)
+            elif fit >= MATCH and fit > STEAL * likeness(theirs, signature(self.store.topics[story.topic])):
+                self.topics.move(story, topic.number)
 
     def _signature(self, stories: list[Story]) -> Signature:
         return signature_of([self.store.traces[position] for story in stories for position in story.reports[-3:]])

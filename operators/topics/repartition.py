@@ -15,7 +15,7 @@ from state.store import Store
 EVERY_REPORTS = 100
 LONGEST_WAIT = 3 * HOUR
 GROWTH = 1.5  # after which a topic is offered earlier stories again, and tried for a split
-STALE_SHARE = 8  # a signature is drawn again when one in so many of its sample is new
+STALE_SHARE = 5  # a signature is drawn again when one in so many of its sample is new
 
 
 class Repartition:
@@ -52,12 +52,15 @@ class Repartition:
                 continue
             if topic.unsampled:
                 topics.refresh(topic)
-            if topic.reports >= GROWTH * topic.examined:
+            has_grown = topic.reports >= GROWTH * topic.examined
+            if has_grown:
                 proposals.sweep(topic)
                 if part := split(store, topics, topic):
                     topics.alerts.split(topic, part)
                 store.topics.edit(number).examined = topic.reports
-            kinship.settle(topic)
+            topic = kinship.settle(topic)
+            if has_grown or number > known:
+                kinship.find_parent(topic)
 
         stirred, head.stirred = head.stirred, set()
         for number in sorted({store.topic(number).number for number in stirred}):

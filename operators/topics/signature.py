@@ -129,7 +129,7 @@ def _packed(terms: Positions, weights: Floats, most: tuple[int, int], named_repo
     """
     packed, size = np.empty(2 * (most[0] + most[1]), np.uint32), 0
     for part in range(2):
-        best, scores, kept = np.empty(most[part], np.int64), np.empty(most[part]), np.int64(0)
+        best, scores, kept = np.empty(most[part], np.int64), np.empty(most[part]), 0
         for i in range(len(terms)):
             if _part(terms[i]) == part:
                 kept = keep_best(best, scores, kept, terms[i], weights[i])

@@ -1,6 +1,6 @@
 """Splits a topic whose own itemsets fall into clusters that have little to do with each other."""
 
-from operators.topcat.itemsets import ItemsetCounts
+from operators.topcat.itemsets import Itemset, ItemsetCounts
 from operators.topcat.partition import cluster
 from operators.topics.keeper import TopicKeeper
 from operators.topics.signature import Signature, likeness, signature_of
@@ -45,7 +45,7 @@ def _sides(traces: list[Trace]) -> tuple[Signature, Signature] | None:
     for trace in traces:
         counts.update(trace.position, trace.basket)
     pairs = sorted((-support, itemset) for itemset, support in counts.frequent.items() if len(itemset) == 2)
-    edges = {pair: counts.interest(pair) for _, pair in pairs[:MOST_EDGES]}
+    edges: dict[Itemset, float] = {pair: counts.interest(pair) for _, pair in pairs[:MOST_EDGES]}
     best, sides = APART, None
     for items in cluster(edges):
         inside = [len(trace.basket.keys() & items) >= 2 for trace in traces]

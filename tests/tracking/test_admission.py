@@ -201,10 +201,14 @@ def test_round_ups_with_a_recurring_headline_tie_no_topics_together(tracker):
 @pytest.mark.parametrize(
     "titles",
     [
-        ["Паром Аврора перевернулся у берегов Мурманска", "У берегов Мурманска перевернулся паром Аврора с людьми", "Цены на хлеб выросли"],
+        [
+            "Паром Аврора перевернулся у берегов Мурманска",
+            "У берегов Мурманска перевернулся паром Аврора с людьми",
+            "Цены на хлеб выросли",
+        ],
         ["横浜港沖でフェリーが転覆、乗客を救助", "横浜港沖のフェリー転覆で乗客の捜索続く", "日銀が金利を据え置き"],
     ],
-)  # fmt: skip
+)
 def test_other_scripts_are_tracked_on_their_words(tracker, titles):
     tracker.add(item(nth, nth, title, source=SOURCES[nth]) for nth, title in enumerate(titles))
     assert reports(tracker) == [1, 2]

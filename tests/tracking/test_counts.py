@@ -19,7 +19,7 @@ def test_counts_equal_a_recount(tracker, monkeypatch, seed):
     monkeypatch.setattr(window, "LEAST_REPORTS", chance.randint(10, 60))
     monkeypatch.setattr(window, "SPAN", chance.randint(1, 5) * 86400)
     if seed % 2:  # out of order too
-        items.sort(key=lambda fields, places=iter(range(len(items))): next(places) + chance.uniform(0, 30))
+        items = [items[nth] for nth in sorted(range(len(items)), key=lambda nth: nth + chance.uniform(0, 30))]
     while items:
         size = chance.randint(1, 25)
         tracker.add(items[:size])
@@ -50,6 +50,9 @@ def check_window(store, live):
 
 
 def check_membership(store):
+    for table in (store.entries, store.stories, store.topics, store.traces):
+        on_disk = list(table.scan())
+        assert all(record in on_disk for record in table.values())  # nothing was changed and left unsaved
     entries, stories = list(store.entries.scan()), list(store.stories.scan())
     counted = Counter(entry.report for entry in entries if entry.position)
     assert counted == dict.fromkeys({entry.report for entry in entries if entry.state == "live"}, 1)

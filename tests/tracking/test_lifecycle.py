@@ -221,14 +221,19 @@ def test_an_article_with_hundreds_of_names_adds_few_itemsets(tracker, wire):
 
 def test_drift_needs_a_lasting_fall():
     steady = [0.5, 0.4, 0.6] * 12
-    assert not rates.has_drifted(steady + [0.1, 0.1])
+    assert not rates.has_drifted([*steady, 0.1, 0.1])
     assert rates.has_drifted(steady[:24] + [0.15, 0.1, 0.2] * 6)
 
 
 @pytest.mark.parametrize(
     ("text", "dead"),
-    [("at least 12 people were killed", 12), ("john smith, 45, died", 0), ("killed 30 years ago", 0), ("hundreds feared dead", 200)],
-)  # fmt: skip
+    [
+        ("at least 12 people were killed", 12),
+        ("john smith, 45, died", 0),
+        ("killed 30 years ago", 0),
+        ("hundreds feared dead", 200),
+    ],
+)
 def test_tolls(text, dead):
     assert wording.toll(text) == dead
 

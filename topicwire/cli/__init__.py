@@ -19,3 +19,5 @@ def main() -> None:
     except TopicwireError as error:
         complain(str(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # or leaving would walk every record once more
