@@ -42,13 +42,14 @@ class Mirror(Store):
 
     async def ask(self, query: Callable[[Store], Result]) -> Result:
         """The next commit waits for the query, so its work must be bounded."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._answer, query)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self.answer, query)
 
     def close(self) -> None:
         self._thread.shutdown()
         self._tables.clear()
 
-    def _answer(self, query: Callable[[Store], Result]) -> Result:
+    def answer(self, query: Callable[[Store], Result]) -> Result:
+        """Like `ask`, on the caller's own thread."""
         with self._lock:
             if self._stale and (stored := self._database.get(HEAD_KEY)):
                 self.head, self._stale = msgspec.msgpack.decode(stored, type=Head), False

@@ -7,21 +7,33 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 from operators.analysis.records import Array, Batch
 from operators.analysis.sequence import SequenceModel
-from operators.analysis.vocabulary import LEXICON_FILE
+from operators.analysis.tokeniser import describe, tokenise
+from operators.analysis.vocabulary import LEXICON_FILE, Table, lexicon_keys
 from operators.storygraph.speech import ADJECTIVE, NAME, NOUN, TAGS, VERB
-from operators.storygraph.tagger import FEATURE_BITS, WEIGHTS_FILE, describe_tokens, new_reader, sentence_ends
+from operators.storygraph.tagger import (
+    ADJECTIVES_FILE,
+    FEATURE_BITS,
+    WEIGHTS_FILE,
+    describe_tokens,
+    new_reader,
+    sentence_ends,
+)
 from state.articles import Article
+from stream.wordnet import load_wordnet
 from training.corpora import Document, records, render
 from training.crf import Schedule, fit
 
 CODES = {tag: code for code, tag in enumerate(TAGS)}
-ADJECTIVE_BONUS = 15  # evens their recall and precision in cross-validation on ewt-dev
+# Added to a label's score, to even its recall and precision. Chosen with parts of ewt-dev held out.
+ADJECTIVE_BONUS = 15
+TERSE_BONUS = {ADJECTIVE: 60, VERB: 30}
 
 
 def corpus(data: Path, name: str) -> list[Document]:
@@ -45,7 +57,10 @@ def recased(documents: list[Document], change: Callable[[str], str]) -> list[Doc
 
 
 def queries(documents: list[Document]) -> Iterator[Document]:
-    """Noun groups cut from the sentences, a few at a time and mostly in lower case, as people type them."""
+    """Noun groups cut from the sentences, a few at a time and mostly in lower case, as people type them.
+
+    A name in lower case counts as a plain noun.
+    """
     chance = random.Random(0)
     for sentence in (sentence for document in documents for sentence in document):
         groups, waiting = [], []
@@ -62,7 +77,8 @@ def queries(documents: list[Document]) -> Iterator[Document]:
                 waiting = []
         while groups:
             size, change = chance.randint(1, 4), str.lower if chance.random() < 0.7 else str
-            yield [[[change(word), tag] for group in groups[:size] for word, tag in group]]
+            typed = [(change(word), tag) for group in groups[:size] for word, tag in group]
+            yield [[[word, NOUN if tag == NAME and word.islower() else tag] for word, tag in typed]]
             groups = groups[size:]
 
 
@@ -74,7 +90,7 @@ def train(documents: list[Document], schedule: Schedule, earlier: SequenceModel 
     """Given an earlier model, the result is that model amended."""
     articles, starts, labels = written(documents)
     batch = new_reader().read(articles)
-    ends, features = sentence_ends(batch), describe_tokens(batch.tokens, batch.words)
+    ends, features = sentence_ends(batch), describe_tokens(batch)
     model = fit(
         features,
         gold_labels(batch, starts, labels),
@@ -89,13 +105,27 @@ def train(documents: list[Document], schedule: Schedule, earlier: SequenceModel 
     return SequenceModel(weights.astype(np.int8), model.transitions)
 
 
+def list_adjectives(wordnet: Any) -> Table:
+    """WordNet's adjectives: 1 if a word is nothing else, 2 if most of its senses are adjectives, else 3."""
+    words = sorted(word for word in wordnet.all_lemma_names("a") if word.isalpha())
+    senses = np.array([[len(wordnet.lemmas(word, kind)) for kind in "anv"] for word in words])
+    others = senses[:, 1:].sum(axis=1)
+    standing = 1 + (others > 0) + (others >= senses[:, 0])
+    text = " ".join(words)
+    keys, first = np.unique(lexicon_keys(tokenise(describe(text), np.array([0, len(text)]))[1]), return_index=True)
+    return Table(keys, {"standing": np.append(standing[first], 0).astype(np.uint8)})
+
+
 def main(data: Path) -> None:
+    list_adjectives(load_wordnet()).save(ADJECTIVES_FILE)
     web, news = corpus(data, "ewt-dev"), corpus(data, "news-model-labelled")
     shouted = recased(news[::12], str.upper) + recased(news[4::24], str.title) + recased(news[8::24], str.lower)
     # The two corpora disagree, as on "have" and on adjectives in names. The treebank comes last, so it prevails.
     prose = train(web, Schedule(10, 0.08, 0.4), train(news + shouted, Schedule(4, 0.08, 0.3)))
     prose.transitions[:, CODES[ADJECTIVE]] += ADJECTIVE_BONUS
-    terse = train(list(queries(web + news)), Schedule(2, 0.08, 0.3))
+    terse = train(list(queries(web + news)), Schedule(2, 0.08, 0.4))
+    for tag, bonus in TERSE_BONUS.items():
+        terse.transitions[:, CODES[tag]] += bonus
     np.savez_compressed(
         WEIGHTS_FILE,
         prose_weights=prose.weights,

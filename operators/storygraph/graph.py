@@ -49,7 +49,7 @@ class Graph:
         self._thesaurus = thesaurus
         self._by_sense: dict[str, str] = {}
         self._joined: dict[str, str] = {}  # a noun's term -> that of the synonym whose node it shares
-        self._within: defaultdict[str, dict[int, Node]] = defaultdict(dict)  # nouns merged inside an article
+        self._holding: defaultdict[str, dict[int, Node]] = defaultdict(dict)  # likewise, with the merged nouns
         self._tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._sizes: Counter[str] = Counter()
 
@@ -61,10 +61,11 @@ class Graph:
             key = self._joined[term(node.noun)] = self._key(node.noun, node.sense)
             if node.sense:
                 self._by_sense.setdefault(node.sense, key)
-            if self.nodes.setdefault(key, {}).setdefault(article, node) is node:
-                self._tallies[key].update(labels)
-            for noun in node.merged:
-                self._within[term(noun)][article] = node
+            self.nodes.setdefault(key, {}).setdefault(article, node)
+            for other in (key, *(self._key(noun) for noun in node.merged)):
+                if article not in self._holding[other]:
+                    self._holding[other][article] = node
+                    self._tallies[other].update(labels)
 
     def search(self, parts: Sequence[Part]) -> list[int]:
         """The articles that fill the largest window of one side of a query."""
@@ -77,11 +78,13 @@ class Graph:
         The paper counts shared nouns, and the articles with the most vote. Weighted, a noun counts by how well it
         tells the labels apart, and the best few articles vote by their sums.
         """
-        shared = {key: node for node in vector if (key := self._key(node.noun, node.sense)) in self.nodes}
-        weights = {key: self._telling(key) * node.count**0.5 if weighted else 1.0 for key, node in shared.items()}
+        nouns = {self._key(noun): (noun, node.count) for node in vector for noun in node.merged}
+        nouns |= {self._key(node.noun, node.sense): (node.noun, node.count) for node in vector}
+        shared = {key: count for key, (_, count) in nouns.items() if key in self._holding}
+        weights = {key: self._telling(key) * count**0.5 if weighted else 1.0 for key, count in shared.items()}
         fits: defaultdict[int, float] = defaultdict(float)
         for key, weight in weights.items():
-            for article in filter(self.labels.__getitem__, self.nodes[key]):
+            for article in filter(self.labels.__getitem__, self._holding[key]):
                 fits[article] += weight
         if not fits:
             return None
@@ -93,18 +96,18 @@ class Graph:
                 votes[label] += closeness**4 if weighted else closeness == 1
         label = max(votes, key=votes.__getitem__)
         best = next(article for article in voters if label in self.labels[article])
-        nouns = [shared[key].noun for key in sorted(weights, key=lambda k: -weights[k]) if best in self.nodes[key]]
-        return Fit(label, votes[label] / sum(votes.values()), nouns)
+        telling = [nouns[key][0] for key in sorted(weights, key=lambda k: -weights[k]) if best in self._holding[key]]
+        return Fit(label, votes[label] / sum(votes.values()), telling)
 
     def _words(self) -> Thesaurus | None:
         return self._thesaurus
 
-    def _key(self, noun: str, sense: str) -> str:
+    def _key(self, noun: str, sense: str = "") -> str:
         return self._joined.get(term(noun)) or self._by_sense.get(sense) or term(noun)
 
     def _telling(self, key: str) -> float:
         """How far a node's labels are from those of all articles, at the label that it favours most."""
-        tally, articles, total = self._tallies[key], len(self.nodes[key]), len(self.labels)
+        tally, articles, total = self._tallies[key], len(self._holding[key]), len(self.labels)
         lifts = [
             (count - articles * self._sizes[label] / total)
             / (articles + DOUBT)
@@ -128,6 +131,6 @@ class Graph:
         meaning = meaning_of(noun.text, noun.tag or NOUN, self._thesaurus)
         found: dict[int, Node] = {}
         for form in (*noun.forms, *([(term(meaning.base),)] if meaning else ())):
-            lists = [self.nodes.get(self._joined.get(key, key), {}) | self._within.get(key, {}) for key in form]
+            lists = [self._holding.get(self._joined.get(key, key), {}) for key in form]
             found |= {article: node for article, node in lists[-1].items() if all(article in some for some in lists)}
         return found

@@ -1,63 +1,60 @@
 """Where a text matches a query: the words to mark, the passage to show, and the passages worth tagging."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from operators.storygraph.query import Group, Part
-from operators.storygraph.terms import Scanned
+from operators.storygraph.terms import Skimmed, Span, places
 
-Span = tuple[int, int]
-EXCERPT_TERMS = 36
-LEAD_IN = 8
-MOST_PLACES = 200  # looked at in one text
-REACH = 20  # terms between a noun and what is said of it
+# In characters
+EXCERPT = 220
+LEAD_IN = 50
+REACH = 150  # between a noun and what is said of it
+LONGEST_WORD = 20
+READ_CLOSELY = 100_000
 PASSAGES = 2
 
 
-def marked(text: Scanned, parts: Sequence[Part], start: int = 0, end: int | None = None) -> tuple[str, list[Span]]:
-    """A stretch of the text with its white space made single, and the characters of it that match.
+def marked(text: str, parts: Sequence[Part]) -> list[Span]:
+    """The characters that match, in order and without overlaps.
 
-    >>> marked(Scanned("The  foxes\\nwait"), [Part("fox", (("fox",),))])
-    ('The foxes wait', [(4, 9)])
+    >>> marked("The foxes wait", [Part("fox", (("fox",),))])
+    [(4, 9)]
     """
-    shown = Scanned(" ".join(text.text[start:end].split()))
     spans: list[Span] = []
-    for first, last in sorted(shown.span(*place) for part in parts for place in shown.find(part.forms)):
-        if spans and first <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(last, spans[-1][1])
+    for start, end in sorted(places(text, [form for part in parts for form in part.forms])):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
-            spans.append((first, last))
-    return shown.text, spans
+            spans.append((start, end))
+    return spans
 
 
-def excerpt(body: Scanned, parts: Sequence[Part]) -> tuple[str, list[Span]]:
-    """The first passage that holds the most parts, marked. An ellipsis shows where it was cut."""
-    if not body.terms:
-        return "", []
-    places = sorted((*place, nth) for nth, part in enumerate(parts) for place in body.find(part.forms))[:MOST_PLACES]
-
-    def within(nth: int) -> list[tuple[int, int, int]]:
-        return places[nth : bisect_left(places, (places[nth][0] + EXCERPT_TERMS - LEAD_IN,))]
-
-    best = max(map(within, range(len(places))), key=lambda some: len({part for *_, part in some}), default=[(0, 0, 0)])
-    first = max(best[0][0] - LEAD_IN, 0)
-    last = max(first + EXCERPT_TERMS, *(end for _, end, _ in best))
-    start, end = body.span(first, last)
-    is_cut = last < len(body.terms)
-    shown, spans = marked(body, parts, start if first else 0, end if is_cut else None)
-    before = "… " if first else ""
-    return before + shown + " …" * is_cut, [(left + len(before), right + len(before)) for left, right in spans]
+def excerpt(body: Skimmed, parts: Sequence[Part]) -> str:
+    """The first passage that holds the most parts, on one line. An ellipsis shows where it was cut."""
+    text = body.text
+    found = sorted((*span, nth) for nth, part in enumerate(parts) for span in body.places(part.forms))
+    found = found or [(*span, 0) for span in marked(text[:READ_CLOSELY], parts)[:1]] or [(0, 0, 0)]
+    runs = (found[nth : bisect_left(found, (at + EXCERPT - LEAD_IN,))] for nth, (at, _, _) in enumerate(found))
+    best = max(runs, key=lambda run: len({part for *_, part in run}))
+    first = best[0][0] - LEAD_IN
+    start, end = _whole_words(text, first, max(max(first, 0) + EXCERPT, *(end for _, end, _ in best)))
+    return "… " * (start > 0) + " ".join(text[start:end].split()) + " …" * (end < len(text))
 
 
-def passages(text: Scanned, group: Group) -> list[str]:
+def passages(text: Skimmed, group: Group) -> Iterator[str]:
     """The first few stretches in which all the words of a group stand near one another."""
-    nouns = sorted(text.find(group.noun.forms))[:MOST_PLACES]
-    others = [sorted(at for at, _ in text.find(part.forms)) for part in (*group.adjectives, *group.verbs)]
-    found = []
-    for at, end in nouns:
-        if all(bisect_left(places, at - REACH) < bisect_left(places, end + REACH) for places in others):
-            start, stop = text.span(at - REACH - 3, end + REACH + 3)
-            found.append(text.text[start:stop])
-            if len(found) == PASSAGES:
-                break
-    return found
+    others, count = (*group.adjectives, *group.verbs), 0
+    for at, end in text.places(group.noun.forms):
+        if all(any(abs(start - at) < REACH for start, _ in text.places(part.forms)) for part in others):
+            yield text.text[slice(*_whole_words(text.text, at - REACH, end + REACH))]
+            if (count := count + 1) == PASSAGES:
+                return
+
+
+def _whole_words(text: str, start: int, end: int) -> Span:
+    """Widened to white space, if there is any near."""
+    starts = range(start, start - LONGEST_WORD, -1)
+    ends = range(end, end + LONGEST_WORD)
+    start = next((at for at in starts if at <= 0 or text[at - 1].isspace()), start)
+    return max(start, 0), next((at for at in ends if at >= len(text) or text[at].isspace()), end)

@@ -9,10 +9,9 @@ from itertools import pairwise
 from operators.analysis.forms import Known, aliases, name_words, trim
 from operators.analysis.wordlists import FLAGS, STOP
 from operators.storygraph.speech import ADJECTIVE, NAME, NOUN, VERB
-from operators.storygraph.terms import is_unspaced, term, terms_of, words_of
+from operators.storygraph.terms import Phrase, is_unspaced, term, terms_of, words_of
 from operators.storygraph.thesaurus import Thesaurus
 
-Phrase = tuple[str, ...]
 Tag = Callable[[Sequence[str]], list[str]]
 Renamed = Mapping[str, tuple[str, str]]  # an editor's aliases: form -> (name, name as shown)
 
@@ -38,10 +37,14 @@ class Part:
     def describes(self) -> bool:
         return self.tag in (ADJECTIVE, VERB)
 
+    @property
+    def is_name(self) -> bool:
+        return self.fixed or self.tag == NAME
+
     def with_synonyms(self, thesaurus: Thesaurus) -> "Part":
-        if self.fixed:
+        if self.is_name:
             return self
-        tags = (self.tag,) if self.tag in (NOUN, ADJECTIVE, VERB) else (NOUN, ADJECTIVE, VERB)
+        tags = (self.tag,) if self.tag else (NOUN, ADJECTIVE, VERB)
         others = [other for tag in tags for other in thesaurus.synonyms(self.text.lower(), tag)]
         return replace(self, forms=_forms(self.forms, [other for other in others if not _is_small(other)]))
 

@@ -1,6 +1,7 @@
 """The part-of-speech tagger. See docs/word-tagger.md."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,21 +11,21 @@ from operators.analysis.hashing import ODD, mix
 from operators.analysis.reader import Reader, in_batches
 from operators.analysis.records import TOUCHING, Array, Batch
 from operators.analysis.sequence import SequenceModel
-from operators.analysis.vocabulary import LEXICON_FILE, Table
+from operators.analysis.vocabulary import LEXICON_FILE, Table, lexicon_keys
 from operators.kernel import kernel
 from operators.storygraph.speech import ADJECTIVE, NAME, NOUN, TAGS, VERB, Sentence
 from state.articles import Article
 
 WEIGHTS_FILE = Path(__file__).with_name("tagger.npz")
+ADJECTIVES_FILE = Path(__file__).with_name("adjectives.npz")
 FEATURE_BITS = 17
-FEATURES = 38
+FEATURES = 42
 _CACHED_WORDS = 1 << 17
 _ESSENTIAL = np.isin(TAGS, (NOUN, NAME, VERB, ADJECTIVE))
 
 
 @kernel
-def describe_tokens(tokens: Array, words: Array) -> Array:
-    """A row of hashed features for each token."""
+def _describe(tokens: Array, words: Array, listed: Array) -> Array:
     features = np.empty((len(tokens), FEATURES), np.int32)
     v = np.zeros(FEATURES, np.int64)
     for at in range(len(tokens)):
@@ -57,9 +58,23 @@ def describe_tokens(tokens: Array, words: Array) -> Array:
         v[32], v[33] = mix(left["key"], suffix & 0xFFFF), mix(right["key"], suffix & 0xFFFF)
         v[34], v[35] = left["broad"] * 256 + right["broad"], mix(left["key"] * 3, far_left["key"])
         v[36], v[37] = (word["country"] != 0) * 16 + right_case, word["tagged"] * 8 + case
+        v[38], v[39] = listed[at] * 8 + case, mix(listed[at], (suffix & 0xFFFFFF) * ODD)
+        v[40] = (listed[at] * 16 + word["frequency"]) * 2 + has_right
+        v[41] = listed[at] * 8 + (listed[at + 1] if has_right else 7)
         for column in range(FEATURES):
             features[at, column] = (mix(v[column], column * ODD) * ODD >> 40) & ((1 << FEATURE_BITS) - 1)
     return features
+
+
+@cache
+def _adjectives() -> Table:
+    return Table.load(ADJECTIVES_FILE)
+
+
+def describe_tokens(batch: Batch) -> Array:
+    """A row of hashed features for each token."""
+    rows = _adjectives().rows(lexicon_keys(batch.words["key"][batch.tokens["word"]]))
+    return _describe(batch.tokens, batch.words, _adjectives().columns["standing"][rows].astype(np.int64))
 
 
 def sentence_ends(batch: Batch) -> Array:
@@ -86,7 +101,7 @@ class WordTagger:
     def labels(self, batch: Batch, terse: bool = False) -> Array:
         """Each token's place in `TAGS`. Terse text has no small words, as in a search box."""
         model = self._terse if terse else self._prose
-        return model.decode(model.score(describe_tokens(batch.tokens, batch.words)), sentence_ends(batch))
+        return model.decode(model.score(describe_tokens(batch)), sentence_ends(batch))
 
     def sentences(self, articles: Sequence[Article]) -> Iterator[list[Sentence]]:
         """For each article, the nouns, verbs and adjectives of each sentence."""

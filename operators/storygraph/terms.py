@@ -1,16 +1,21 @@
 """Text as the terms that are indexed, sought and marked. All three go through here, so they always agree."""
 
 import re
-from collections.abc import Collection, Iterator
-from itertools import accumulate
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 import Stemmer
 
 from operators.analysis.forms import plain
 
+Phrase = tuple[str, ...]
+Span = tuple[int, int]
+
 # Raise this with any change to the terms of a text: indexes are then rebuilt.
 TERMS_VERSION = 1
 LONGEST_TERM = 64
+MOST_PLACES = 12
 _CACHED_WORDS = 200_000
 # Where no space marks a word's end, each character is a term: Thai, Lao, Burmese, Khmer, kana, Han and Hangul.
 _UNSPACED = (
@@ -22,6 +27,8 @@ _MARKS = f"\u00ad\u0300-\u036f\u0900-\u0963\u0970-\u0dff\u200c\u200d{_POINTS}"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _INNER = rf"[.,{_MARKS}](?:(?<![.,])|(?<=\d.)(?=\d)|(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b))"  # as in 1,200.5 and U.S.A
 _WORD = re.compile(rf"({_LETTER}++(?:{_INNER}{_LETTER}*+)*+|[{_UNSPACED}])")
+_WORD_START = re.compile(rf"(?:(?<!{_LETTER})|(?=[{_UNSPACED}])){_WORD.pattern}")
+_ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u045f\u1e00-\u1eff]")
 _DROPPED = re.compile(rf"[,\s\u0640{_POINTS}]|(?<!\d)\.")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 words_of = _WORD.findall
@@ -49,30 +56,59 @@ def terms_of(text: str) -> list[str]:
     return list(map(term, words_of(text)))
 
 
-class Scanned:
-    """A text with its terms, and where each stands.
+def places(text: str, phrases: Collection[Phrase]) -> list[Span]:
+    """The characters of each occurrence.
 
-    >>> text = Scanned("Oil prices, and the price of oil")
-    >>> [text.span(*place) for place in text.find([("oil", "price")])]
+    >>> places("Oil prices, and the price of oil", [("oil", "price")])
     [(0, 10)]
+    """
+    starts = {phrase[0] for phrase in phrases}
+    words = [word for word in _WORD.finditer(text) if term(word[0]) in starts]
+    return [span for word in words for phrase in phrases if (span := _following(text, word, phrase))]
+
+
+class Skimmed:
+    """A long text, in which only the words that begin like a term are looked at. That is many times faster than
+    `places`, and misses only odd spellings, such as ligatures and numbers with commas.
+
+    >>> Skimmed("The U.S. is hoping for Zürich").places([("zurich",), ("hope", "for"), ("usa",)])
+    [(4, 7), (12, 22), (23, 29)]
     """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        pieces = _WORD.split(text)
-        self.terms = list(map(term, pieces[1::2]))
-        self._ends = list(accumulate(map(len, pieces)))
+        self._folded = (text if text.isascii() else _ACCENTED.sub(lambda found: _base(found[0]), text)).lower()
+        self._found: dict[tuple[Phrase, ...], list[Span]] = {}
 
-    def find(self, phrases: Collection[tuple[str, ...]]) -> Iterator[tuple[int, int]]:
-        """The first term of each occurrence, and the one past its last."""
-        terms = self.terms
-        for phrase in phrases:
+    def places(self, phrases: Sequence[Phrase]) -> list[Span]:
+        """The first so many of each phrase, in order."""
+        if (key := tuple(phrases)) not in self._found:
+            self._found[key] = sorted(span for phrase in key for span in islice(self._each(phrase), MOST_PLACES))
+        return self._found[key]
+
+    def _each(self, phrase: Phrase) -> Iterator[Span]:
+        text, folded, first = self.text, self._folded, phrase[0]
+        # The stemmer may have changed the last letter, as in "happi" and "hope".
+        cues = ("u.s", "us") if first == "usa" else (first[:-1] if len(first) > 3 and first[-1] in "eil" else first,)
+        for cue in cues:
             at = -1
-            for _ in range(terms.count(phrase[0])):
-                at = terms.index(phrase[0], at + 1)
-                if tuple(terms[at : at + len(phrase)]) == phrase:
-                    yield at, at + len(phrase)
+            while (at := folded.find(cue, at + 1)) >= 0:
+                if (word := _WORD_START.match(text, at)) and (span := _following(text, word, phrase)):
+                    yield span
 
-    def span(self, first: int, end: int) -> tuple[int, int]:
-        """The characters of a run of terms, or of as much of it as lies in the text."""
-        return self._ends[2 * max(first, 0)], self._ends[2 * min(end, len(self.terms)) - 1]
+
+@cache
+def _base(letter: str) -> str:
+    return plain(letter)[0]
+
+
+def _following(text: str, word: re.Match[str], phrase: Phrase) -> Span | None:
+    """The span of the phrase, if it starts at this word."""
+    if term(word[0]) != phrase[0]:
+        return None
+    end = word.end()
+    for wanted in phrase[1:]:
+        if not (following := _WORD.search(text, end)) or term(following[0]) != wanted:
+            return None
+        end = following.end()
+    return word.start(), end

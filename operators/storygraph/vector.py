@@ -21,7 +21,7 @@ class Node:
     sense: str = ""
     broader: tuple[str, ...] = ()
     named: bool = True  # it is never a common noun here
-    count: int = 0
+    count: int = 1
     merged: list[str] = field(default_factory=list)  # its synonyms and hyponyms in this article
     adjectives: set[str] = field(default_factory=set)
     verbs: set[str] = field(default_factory=set)
@@ -60,7 +60,7 @@ def nodes_of(sentences: Iterable[Sentence], thesaurus: Thesaurus | None) -> list
                 if tag in said:
                     said[tag] |= {term(word), term(thesaurus.base(word.lower(), tag) if thesaurus else word)}
                 if meaning := meaning_of(word, tag, thesaurus):
-                    node = nodes.get(key := term(meaning.base)) or nodes.setdefault(key, Node(meaning.base))
+                    node = nodes.get(key := term(meaning.base)) or nodes.setdefault(key, Node(meaning.base, count=0))
                     if tag == NOUN:
                         node.named, node.sense, node.broader = False, meaning.sense, meaning.broader
                     node.count += 1

@@ -30,7 +30,7 @@ def widest(
 ) -> Window:
     """`largest` gives the largest window that some article fills. The thesaurus is asked for only if it may help."""
     exact = largest(parts)
-    if (exact.is_whole and not synonyms_at_once) or all(part.fixed for part in parts) or not (found := thesaurus()):
+    if (exact.is_whole and not synonyms_at_once) or all(part.is_name for part in parts) or not (found := thesaurus()):
         return exact
     wider = [part.with_synonyms(found) for part in parts]
     if wider == list(parts):

@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,7 @@ from stream.mirror import Mirror
 from stream.net.client import Http
 from stream.replay import batches, replay
 from topicwire import corrections, views
+from topicwire.live.search import LiveSearch
 from topicwire.queries import alerts
 from topicwire.reader import Reader
 from topicwire.settings import Settings
@@ -36,6 +38,15 @@ LOADED_LATE = ("mtkahypar", "river.drift", "river.stats")  # the desk would stal
 STALLED_SECONDS = 60.0
 
 
+@cache
+def rehearse() -> None:
+    """Load or compile every kernel."""
+    with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Store(Path(folder)) as store:
+        replay(Loop(store), [str(SAMPLE)], workers=0)
+    for module in LOADED_LATE:
+        import_module(module)
+
+
 class Service:
     def __init__(self, state: Path, settings: Settings, terminal: Terminal = None) -> None:
         self.state = state
@@ -45,6 +56,7 @@ class Service:
         self.stopping = asyncio.Event()
         self._store = Store(state)
         self._mirror = Mirror(self._store)
+        self.searching = LiveSearch(state, self._mirror)
         self._loop = Loop(self._store, self._mirror.commit_primary)
         self._long_jobs = ThreadPoolExecutor(1, "long jobs")
         self.engine = Engine(self._loop, mirror=self._mirror)
@@ -53,16 +65,9 @@ class Service:
         self.feeds = Feeds(self.engine, self.http, settings.poll, self.delivery.tell_operator)
 
     async def warm_up(self) -> None:
-        """Load or compile every kernel and rebuild the desk's memory, so that the first article waits for neither."""
-
-        def rehearse() -> None:
-            with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Store(Path(folder)) as store:
-                replay(Loop(store), [str(SAMPLE)], workers=0)
-            self._loop.desk()
-            for module in LOADED_LATE:
-                import_module(module)
-
+        """Load the models and rebuild the desk's memory, so that the first article waits for neither."""
         await self.engine.between_commits(rehearse)
+        await self.engine.between_commits(self._loop.desk)
         await self.engine.apply()  # the models' versions, and proof that the store can be written
 
     def hindrance(self) -> str:
@@ -71,6 +76,8 @@ class Service:
             return "stopping"
         if not self.started:
             return "starting"
+        if hindrances := self.engine.standing.hindrances:
+            return " ".join(hindrances.values())
         return f"stalled: input has waited {lag:.0f} s" if (lag := self.engine.lag()) > STALLED_SECONDS else ""
 
     async def ask(self, query: Callable[[Store], Result], long: bool = False) -> Result:
@@ -124,6 +131,7 @@ class Service:
         await self.http.aclose()
         await asyncio.to_thread(self.engine.close)
         self._long_jobs.shutdown(cancel_futures=True)
+        await asyncio.to_thread(self.searching.close)
         self._mirror.close()
         self._store.close()
 

@@ -1,0 +1,223 @@
+"""The tantivy index of the articles that may be shown. It holds terms and numbers, and can always be made again."""
+
+import fcntl
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import msgspec
+from tantivy import Document, FieldType, Index, IndexWriter, Occur, Query, SchemaBuilder
+
+from state.errors import TopicwireError
+
+FORMAT = 1
+WRITER_BYTES = 64_000_000
+CURSOR = 0  # the number of the document that holds it, so that it commits with the rest
+_FOOTER_MAGIC = (1337).to_bytes(4, "little")
+_SCHEMA = (
+    SchemaBuilder()
+    .add_unsigned_field("number", indexed=True, fast=True)
+    .add_unsigned_field("stamp", fast=True)
+    .add_float_field("moment", fast=True)
+    .add_text_field("source", tokenizer_name="raw", index_option="basic")
+    .add_text_field("title", tokenizer_name="whitespace", index_option="freq")
+    .add_text_field("text", tokenizer_name="whitespace")
+    .add_bytes_field("cursor", stored=True)
+    .build()
+)
+
+
+class DamagedError(Exception):
+    """The index cannot be trusted."""
+
+
+@contextmanager
+def _damage_noticed() -> Iterator[None]:
+    """tantivy reports every fault as a ValueError, or as a panic, whose class cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+            raise DamagedError(str(error)) from error
+        raise
+
+
+class Row(NamedTuple):
+    number: int
+    stamp: int
+    moment: float
+    source: str
+    title: str  # terms with spaces between them
+    body: str
+
+
+class Cursor(msgspec.Struct):
+    versions: tuple[int, int]
+    sums: list[int]  # see `search_stamps.cursor`
+
+
+class SearchIndex:
+    """Any number of processes may hold one. Each keeps to the commit that it last opened or wrote."""
+
+    def __init__(self, folder: Path, terms_version: int) -> None:
+        self._folder = folder
+        self._versions = FORMAT, terms_version
+        self._writer: IndexWriter | None = None
+        self.sums: list[int] | None = None  # None until it is open
+
+    @contextmanager
+    def locked(self, afresh: bool = False) -> Iterator[None]:
+        """Open the latest commit, and keep other writers out. What is not committed by the end is dropped."""
+        self.sums = None
+        try:
+            with self._folder.with_suffix(".lock").open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                with _damage_noticed():
+                    try:
+                        self._open(afresh)
+                        yield
+                    finally:
+                        if writer := self._writer:
+                            self._writer = None
+                            writer.wait_merging_threads()
+        except OSError as error:
+            raise TopicwireError(f"The search index in {self._folder} cannot be written: {error.strerror}.") from error
+
+    def stamps(self, first: int, last: int) -> dict[int, int]:
+        found, _ = self.top(between("number", max(first, 1), last + 1), last - first + 1)
+        return dict(found)
+
+    def write(self, gone: Iterable[int], rows: Iterable[Row]) -> None:
+        writer = self._writer = self._writer or self._index.writer(WRITER_BYTES, 1)
+        for number in gone:
+            writer.delete_documents_by_query(Query.term_query(_SCHEMA, "number", number, "basic"))
+        for row in rows:
+            document = Document(source=row.source, title=row.title, text=[row.title, row.body])
+            document.add_unsigned("number", row.number)
+            document.add_unsigned("stamp", row.stamp)
+            document.add_float("moment", row.moment)
+            writer.add_document(document)
+
+    def commit(self, sums: list[int]) -> None:
+        self.write([CURSOR], ())
+        assert self._writer is not None
+        document = Document()
+        document.add_unsigned("number", CURSOR)
+        document.add_bytes("cursor", msgspec.msgpack.encode(Cursor(self._versions, sums)))
+        self._writer.add_document(document)
+        self._writer.commit()
+        self._index.reload()
+        self._searcher, self.sums = self._index.searcher(), list(sums)
+
+    @_damage_noticed()
+    def top(self, query: Query, limit: int, latest: bool = False) -> tuple[list[tuple[int, int]], int]:
+        """The number and stamp of the best or latest matches, and how many there are in all."""
+        limit = max(min(limit, self._searcher.num_docs), 1)
+        found = self._searcher.search(query, limit, order_by_field="moment" if latest else None)
+        places = [place for _, place in found.hits]
+        numbers, stamps = (self._searcher.fast_field_values(field, places) for field in ("number", "stamp"))
+        pairs = [(int(number or 0), int(stamp or 0)) for number, stamp in zip(numbers, stamps, strict=True)]
+        return pairs, found.count  # type: ignore[attr-defined]
+
+    @_damage_noticed()
+    def holds_more_than(self, articles: int) -> bool:
+        """It does if it has followed a later commit than the caller's, or another store."""
+        return bool(self._searcher.search(between("number", articles + 1, 1 << 62), 1, count=False).hits)
+
+    @_damage_noticed()
+    def best_score(self, query: Query) -> float:
+        return max((score for score, _ in self._searcher.search(query, 1, count=False).hits), default=0.0)
+
+    def _open(self, afresh: bool) -> None:
+        if afresh:
+            shutil.rmtree(self._folder) if self._folder.is_dir() else self._folder.unlink(missing_ok=True)
+        self._folder.mkdir(exist_ok=True)
+        _verify(self._folder)
+        self._index = Index(_SCHEMA, str(self._folder))
+        self._index.config_reader("manual")
+        self._searcher = self._index.searcher()
+        cursor = Cursor(self._versions, [])
+        for _, place in self._searcher.search(Query.term_query(_SCHEMA, "number", CURSOR, "basic"), 1).hits:
+            cursor = msgspec.msgpack.decode(self._searcher.doc(place)["cursor"][0], type=Cursor)
+        if cursor.versions != self._versions:
+            raise DamagedError("another version wrote it")
+        self.sums = cursor.sums
+
+
+def _verify(folder: Path) -> None:
+    """tantivy ends each file with a checksum, but never reads it. A file is checked again only if it changes."""
+    with suppress(FileNotFoundError):
+        segments = msgspec.json.decode((folder / "meta.json").read_bytes(), type=_Meta).segments
+        live = {segment.segment_id.replace("-", "") for segment in segments}
+        record = folder / "verified"
+        known = record.read_text("ascii").split() if record.exists() else []
+        files = {f"{file.name}:{file.stat().st_ctime_ns}": file for file in folder.iterdir() if file.name[:32] in live}
+        for key in files.keys() - known:
+            if not _is_intact(files[key].read_bytes()):
+                raise DamagedError(f"{files[key].name} fails its checksum")
+        if files.keys() - known:
+            record.write_text("\n".join(files), "ascii")
+
+
+class _Segment(msgspec.Struct):
+    segment_id: str
+
+
+class _Meta(msgspec.Struct):
+    segments: list[_Segment]
+
+
+class _Footer(msgspec.Struct):
+    crc: int
+
+
+def _is_intact(data: bytes) -> bool:
+    """The footer is JSON, its length and a magic number."""
+    end = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    if not data.endswith(_FOOTER_MAGIC) or end < 0:
+        return False
+    return crc32(memoryview(data)[:end]) == msgspec.json.decode(data[end:-8], type=_Footer).crc
+
+
+def phrase(terms: Sequence[str], slop: int = 0) -> Query:
+    if len(terms) == 1:
+        return Query.term_query(_SCHEMA, "text", terms[0], "freq")
+    return Query.phrase_query(_SCHEMA, "text", list(terms), slop)
+
+
+def in_title(terms: Sequence[str]) -> Query:
+    return combined([Query.term_query(_SCHEMA, "title", term, "freq") for term in terms])
+
+
+def from_source(source: str) -> Query:
+    return Query.term_query(_SCHEMA, "source", source, "basic")
+
+
+def between(field: str, start: float, end: float) -> Query:
+    """The end is not included."""
+    kind = FieldType.Float if field == "moment" else FieldType.Unsigned
+    return Query.range_query(_SCHEMA, field, kind, start, end, include_upper=False)
+
+
+def at_least(count: int, queries: Sequence[Query]) -> Query:
+    if count == len(queries):
+        return combined(queries)
+    return Query.boolean_query([(Occur.Should, query) for query in queries], count)
+
+
+def combined(required: Sequence[Query], preferred: Sequence[Query] = (), excluded: Sequence[Query] = ()) -> Query:
+    if len(required) == 1 and not preferred and not excluded:
+        return required[0]
+    kinds = (Occur.Must, required), (Occur.Should, preferred), (Occur.MustNot, excluded)
+    return Query.boolean_query([(occur, query) for occur, queries in kinds for query in queries])
+
+
+def one_of(queries: Sequence[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else at_least(1, queries)
+
+
+def scoring(score: float, query: Query) -> Query:
+    return Query.const_score_query(query, score)

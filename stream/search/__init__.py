@@ -1,0 +1,1 @@
+"""Search: an index that follows the store, and the way from a query to its articles."""

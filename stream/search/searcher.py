@@ -1,0 +1,165 @@
+"""From a query to its articles, ranked and checked against the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from operators.storygraph import marks
+from operators.storygraph.graph import is_described
+from operators.storygraph.query import Group, Part, groups_of, name_part, parse
+from operators.storygraph.terms import Skimmed, term
+from operators.storygraph.thesaurus import Dictionary, Thesaurus
+from operators.storygraph.vector import nodes_of
+from operators.storygraph.windows import Window, widest
+from state import search_stamps
+from state.articles import Article
+from state.errors import TopicwireError
+from state.search_index import between, from_source, one_of
+from state.store import Store
+from stream import wordnet
+from stream.search.follower import Ask, Follower, Progress, source_key
+from stream.search.retrieval import Retrieval, holding
+
+if TYPE_CHECKING:
+    from operators.storygraph.tagger import WordTagger
+
+TAGGED = 30  # so many of the best matches are looked at for the query's noun groups
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    name: str = ""
+    source: str = ""
+    start: float = -inf
+    end: float = inf
+    latest: bool = False
+    synonyms: bool = False
+    limit: int | None = 20
+    offset: int = 0
+
+
+@dataclass
+class Match:
+    number: int
+    stamp: int
+    article: Article
+    described: int = 0  # the noun groups that it bears out
+
+    @cached_property
+    def body(self) -> Skimmed:
+        return Skimmed(self.article.body)
+
+
+@dataclass
+class Found:
+    matches: list[Match] = field(default_factory=list)
+    total: int = 0
+    windows: list[Window] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)  # all that is to be marked
+    widened: bool = False  # by synonyms
+    shortened: bool = False
+
+
+class Words:
+    """The tagger and the thesaurus. Each takes a second or more to load, so that waits until it is needed."""
+
+    @cached_property
+    def tagger(self) -> "WordTagger":
+        from operators.storygraph.tagger import WordTagger
+
+        return WordTagger()
+
+    @cached_property
+    def thesaurus(self) -> Thesaurus | None:
+        try:
+            return None if self.why_no_synonyms else Thesaurus(cast(Dictionary, wordnet.load_wordnet(download=False)))
+        except TopicwireError as error:
+            self.why_no_synonyms = str(error)
+            return None
+
+    @cached_property
+    def why_no_synonyms(self) -> str:
+        return "" if wordnet.seems_present() else wordnet.ABSENT
+
+    def tag(self, words: Sequence[str]) -> list[str]:
+        return self.tagger.query(words)
+
+
+class Searcher:
+    """For one thread at a time."""
+
+    def __init__(self, state: Path, ask: Ask) -> None:
+        self.ask = ask
+        self.words = Words()
+        self._follower = Follower(state, ask)
+
+    def catch_up(self, on_progress: Progress | None = None) -> None:
+        self._follower.current(lambda: None, on_progress)
+
+    def find(self, request: Request, on_progress: Progress | None = None) -> Found:
+        return self._follower.current(lambda: self._find(request), on_progress)
+
+    def _find(self, request: Request) -> Found:
+        renamed, entries = self.ask(lambda store: (dict(store.head.aliases), store.head.entries))
+        query = parse(request.query, self.words.tag, renamed)
+        names = [name_part(request.name, renamed)] if request.name.strip() else []
+        found = Found(shortened=query.shortened)
+        if not entries or request.start >= request.end or any(not name.forms for name in names):
+            return found
+        index, limits = self._follower.index, list(map(holding, names))
+        if index.holds_more_than(entries):
+            limits.append(between("number", 1, entries + 1))
+        if request.source:
+            limits.append(from_source(source_key(request.source)))
+        if (request.start, request.end) != (-inf, inf):
+            limits.append(between("moment", request.start, request.end))
+        retrieval = Retrieval(index, limits, query.excluded)
+        for parts in query.alternatives or [names] * len(names):
+            window = widest(parts, retrieval.largest, lambda: self.words.thesaurus, request.synonyms)
+            if window.nouns:
+                found.windows.append(window)
+                found.widened |= window.parts != parts
+        if not found.windows:
+            return found
+        found.parts = [*names, *(part for window in found.windows for part in window.parts)]
+        groups = [g for window in found.windows for g in groups_of(window.parts) if g.adjectives or g.verbs]
+        tagged = TAGGED if groups and not request.latest else 0
+        start, end = request.offset, entries if request.limit is None else request.offset + request.limit
+        wanted = retrieval.limited(one_of([retrieval.filling(window) for window in found.windows]))
+        ranked, found.total = index.top(wanted, max(end, tagged), request.latest)
+        skipped = start if start >= tagged else 0
+        matches = self.ask(partial(_checked, ranked[skipped:]))
+        if start < tagged:
+            self._describe(matches[:tagged], groups)
+            matches.sort(key=lambda match: -match.described)
+        found.matches = matches[start - skipped : end - skipped]
+        return found
+
+    def _describe(self, matches: list[Match], groups: list[Group]) -> None:
+        """Count the groups whose noun has its adjectives and verbs in one sentence. Only such passages are tagged."""
+        places = [
+            (match, nth, passage)
+            for match in matches
+            for nth, group in enumerate(groups)
+            for text in (Skimmed(match.article.title), match.body)
+            for passage in marks.passages(text, group)
+        ]
+        tagged = self.words.tagger.sentences([Article(body=passage) for *_, passage in places])
+        borne_out = set()
+        for (match, nth, _), sentences in zip(places, tagged, strict=True):
+            heads = {form[-1] for form in groups[nth].noun.forms}
+            near = [sentence for sentence in sentences if any(term(word.rstrip(".")) in heads for word, _ in sentence)]
+            if (match.number, nth) not in borne_out and any(
+                term(node.noun) in heads and is_described(node, groups[nth]) for node in nodes_of(near, None)
+            ):
+                borne_out.add((match.number, nth))
+                match.described += 1
+
+
+def _checked(ranked: list[tuple[int, int]], store: Store) -> list[Match]:
+    """Only articles that may be shown, and in the very version that matched."""
+    return [Match(n, stamp, store.articles[n]) for n, stamp in ranked if search_stamps.stamp(store, n) == stamp]

@@ -1,0 +1,72 @@
+"""Search for a live desk. It has a thread of its own, and holds up a commit only while it reads a few articles."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from state.errors import TopicwireError
+from stream.mirror import Mirror
+from topicwire.results import Results, SearchOptions
+
+if TYPE_CHECKING:
+    from stream.search.searcher import Searcher
+
+Result = TypeVar("Result")
+FOLLOW_SECONDS = 5.0
+REPORTED_EVERY = 20_000  # articles
+log = logging.getLogger(__name__)
+
+
+class LiveSearch:
+    def __init__(self, state: Path, mirror: Mirror) -> None:
+        self._state = state
+        self._mirror = mirror
+        self._thread = ThreadPoolExecutor(1, "search")
+        self._closing = False
+        self._reported = 0
+
+    async def search(self, query: str, limit: int | None, options: SearchOptions) -> Results:
+        """Whatever was committed before the call is found."""
+
+        def work() -> Results:
+            from topicwire.queries.search import search
+
+            return search(self._searcher, query, limit, options, self._progress)
+
+        return await self._on_thread(work)
+
+    async def run(self) -> None:
+        """Follow the store, so that a search has little to catch up on. News matters more, so a fault stops nothing."""
+        trouble = ""
+        while True:
+            await asyncio.sleep(FOLLOW_SECONDS)
+            try:
+                await self._on_thread(lambda: self._searcher.catch_up(self._progress))
+                trouble = ""
+            except TopicwireError as error:
+                if trouble != (trouble := str(error)):
+                    log.error("%s", trouble)
+
+    def close(self) -> None:
+        self._closing = True
+        self._thread.shutdown(cancel_futures=True)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from stream.search.searcher import Searcher
+
+        return Searcher(self._state, self._mirror.answer)
+
+    def _progress(self, done: int, total: int) -> None:
+        if self._closing:
+            raise TopicwireError("The server is stopping.")
+        if done // REPORTED_EVERY > self._reported:
+            log.info("Indexed %d of %d articles for search.", done, total)
+        self._reported = done // REPORTED_EVERY
+
+    async def _on_thread(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)

@@ -1,0 +1,102 @@
+"""Search results, marked and grouped by topic and story."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import inf
+
+from msgspec.structs import asdict
+
+from operators.storygraph.marks import excerpt, marked
+from operators.storygraph.query import MOST_CHARACTERS, MOST_WORDS, groups_of
+from operators.topics.profile import profile_of
+from state import search_stamps
+from state.errors import TopicwireError
+from state.store import Store
+from stream.search.follower import Progress
+from stream.search.searcher import Found, Match, Request, Searcher
+from topicwire.queries import topics
+from topicwire.queries.articles import lead, link, seconds
+from topicwire.queries.stories import SAMPLE
+from topicwire.results import Hit, NounGroup, Results, SearchOptions, StoryHits, TopicHits
+
+
+def search(
+    searcher: Searcher, query: str, limit: int | None, options: SearchOptions, on_progress: Progress | None = None
+) -> Results:
+    start, end, offset = options.get("start"), options.get("end"), options.get("offset", 0)
+    if min(limit or 0, offset) < 0:
+        raise TopicwireError("A limit or an offset cannot be negative.")
+    request = Request(
+        query,
+        options.get("name", ""),
+        options.get("source", "").strip(),
+        seconds(start) if start else -inf,
+        seconds(end) if end else inf,
+        options.get("latest", False),
+        options.get("synonyms", False),
+        limit,
+        offset,
+    )
+    found = searcher.find(request, on_progress)
+    grouped, hits = searcher.ask(partial(_grouped, found.matches, offset))
+    for match, hit in hits:  # apart from the store, so that no commit waits for it
+        hit.excerpt = excerpt(match.body, found.parts)
+        hit.title_marks, hit.excerpt_marks = marked(hit.title, found.parts), marked(hit.excerpt, found.parts)
+    groups = [
+        NounGroup([part.text for part in group.adjectives], group.noun.text, [part.text for part in group.verbs])
+        for window in found.windows
+        if any(part.tag for part in window.parts)
+        for group in groups_of(window.parts)
+    ]
+    why_not = searcher.words.why_no_synonyms
+    return Results(found.total, grouped, _is_whole(found), not why_not, groups, list(_notes(found, why_not)))
+
+
+def _is_whole(found: Found) -> bool:
+    return all(window.is_whole for window in found.windows)
+
+
+def _notes(found: Found, why_no_synonyms: str) -> Iterator[str]:
+    if found.shortened:
+        yield f"Only the first {MOST_WORDS} words or {MOST_CHARACTERS:,} characters were used."
+    if not _is_whole(found):
+        yield "No article holds all of the words; these hold the most."
+    if found.widened:
+        yield "Synonyms are included."
+    if why_no_synonyms:
+        yield f"Synonyms are off. {why_no_synonyms}"
+
+
+def _grouped(matches: list[Match], offset: int, store: Store) -> tuple[list[TopicHits], list[tuple[Match, Hit]]]:
+    by_topic: dict[int, TopicHits] = {}
+    by_story: dict[int, StoryHits] = {}
+    hits = []
+    for rank, match in enumerate(matches, offset + 1):
+        if search_stamps.stamp(store, match.number) != match.stamp:  # a commit came in between
+            continue
+        entry = store.entries[match.number]
+        story = store.story(entry.story)
+        if story.number not in by_story:
+            traces = [store.traces[position] for position in story.reports[-SAMPLE:]]
+            leading = lead(traces, profile_of(traces, store.head.aliases)) if traces[1:] else traces[0].article
+            by_story[story.number] = StoryHits(story.number, link(store, leading).title, len(story.reports), [])
+            topic = store.topic(story.topic) if story.topic else None
+            key = topic.number if topic else -story.number
+            if key not in by_topic:
+                by_topic[key] = TopicHits(topic.number, topics.label(topic), []) if topic else TopicHits(None, None, [])
+            by_topic[key].stories.append(by_story[story.number])
+        hit = Hit(
+            **asdict(link(store, match.number)),
+            number=match.number,
+            rank=rank,
+            role=entry.role,
+            genre=entry.genre,
+            title_marks=[],
+            excerpt="",
+            excerpt_marks=[],
+            described=match.described,
+        )
+        by_story[story.number].articles.append(hit)
+        hits.append((match, hit))
+    store.trim()
+    return list(by_topic.values()), hits
