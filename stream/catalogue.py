@@ -80,6 +80,9 @@ def update(store: Store) -> None:
                 _post(store, ("kin", other), 0, {number})
         else:
             _note(topics, number, ABSENT, 0, 0)
+    for number, alert in changes(store.alerts).items():
+        if alert and alert.type.startswith("topic"):
+            _post(store, ("told", alert.subject), 0, {number})
     postings: dict[tuple[Facet, int], set[int]] = {}
     for number, article in changes(store.articles).items():
         for facet in facets(article) if article else ():
