@@ -18,7 +18,7 @@ lint: $(INSTALLED)
 
 install: $(INSTALLED)
 
-# Only keyword expansion needs WordNet, so a failure here stops nothing.
+# Tracking does not need WordNet, so a failure here stops nothing.
 wordnet: $(INSTALLED)
 	@$(BIN)/python -m stream.wordnet --no-download 2>/dev/null || { \
 		if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \

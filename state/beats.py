@@ -16,6 +16,7 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     verdict: Verdict = "example"
     article: int = 0
     analysis: Analysis | None = None
+    words: tuple[str, ...] = ()
 
 
 class Example(Struct, frozen=True, array_like=True):
@@ -23,7 +24,7 @@ class Example(Struct, frozen=True, array_like=True):
     verdict: Verdict
     terms: dict[int, float]
     article: int  # 0 for one from outside
-    words: tuple[str, ...]  # its names and keywords; none for a stored article, which may yet be killed
+    words: tuple[str, ...]  # to spell its terms; none for a stored article, which may yet be killed
 
 
 class Family(Struct, frozen=True, eq=False, weakref=True):

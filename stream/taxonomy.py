@@ -34,7 +34,7 @@ def require_concepts() -> Concepts:
 
 
 def _places() -> Iterator[Path]:
-    given = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
+    given = [Path(folder) for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
     prefixes = [Path(prefix, part) for prefix in (sys.prefix, "/usr", "/usr/local") for part in ("share", "lib")]
     usual = [base / "nltk_data" for base in (Path.home(), Path(sys.prefix), *prefixes)]
     for folder in (*given, *usual, wordnet._own_folder()):

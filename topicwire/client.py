@@ -11,14 +11,17 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from operators.lin.beats import beat_name
 from state.alerts import Level
 from state.articles import Reject
 from state.errors import NotFoundError, TopicwireError
 from state.feeds import FeedSpec, FeedView
 from state.subscriptions import SubscriptionSpec, SubscriptionView, Trial, Verdict
 from topicwire import views
+from topicwire.beats import Teacher, Teaching
 from topicwire.corrections import Corrected, Correction, Editor
 from topicwire.queries.listing import Wanted
+from topicwire.results import Results, SearchOptions
 
 if TYPE_CHECKING:
     from stream.archives.layout import Layout
@@ -28,10 +31,11 @@ Result = TypeVar("Result")
 Fields = Mapping[str, object]
 DEFAULT_URL = "http://127.0.0.1:8760"
 PAGE = 100
+LONGEST_QUERY = 1001  # one character more than the server reads, so that it says that it has cut
 RECONNECT_SECONDS = 1.0
 
 
-class Client(Editor):
+class Client(Editor, Teacher):
     """The queries of `Reader` and the corrections of `Tracker`, and feeds, subscriptions and live alerts.
 
     A refusal, or a server that cannot be reached, raises `TopicwireError`.
@@ -95,16 +99,18 @@ class Client(Editor):
     def correct(self, correction: Correction) -> Corrected:
         return self._post("corrections", Corrected, correction)
 
-    def topics(self, limit: int | None = None) -> list[views.TopicSummary]:
-        return list(self._pages("topics", list[views.TopicSummary], limit))
+    def topics(self, limit: int | None = None, *, concept: str = "") -> list[views.TopicSummary]:
+        return list(self._pages("topics", list[views.TopicSummary], limit, concept=concept))
 
     def topic(self, topic: int, latest: int | None = None) -> views.TopicDetail:
         return self._get(f"topics/{topic:d}", views.TopicDetail, latest=latest or 0)
 
     def stories(
-        self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1
+        self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1, concept: str = ""
     ) -> list[views.StorySummary]:
-        return list(self._pages("stories", list[views.StorySummary], limit, topic=topic, reports=least_reports))
+        return list(
+            self._pages("stories", list[views.StorySummary], limit, topic=topic, reports=least_reports, concept=concept)
+        )
 
     def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
         return self._get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0)
@@ -158,6 +164,22 @@ class Client(Editor):
         end = self.status().alerts
         return events(end if after is None else after)
 
+    def search(self, query: str, limit: int | None = 20, **options: Unpack[SearchOptions]) -> Results:
+        given = {
+            name: value[:LONGEST_QUERY].encode(errors="replace").decode() if isinstance(value, str) else value
+            for name, value in {"q": query, **options}.items()
+        }
+        first = options.get("offset", 0)
+
+        def page(skipped: int) -> Results:
+            size = PAGE if limit is None else min(limit - skipped, PAGE)
+            return self._get("search", Results, **given | {"limit": size, "offset": first + skipped})
+
+        results = page(0)
+        for skipped in range(PAGE, min(results.total - first, limit or results.total), PAGE):
+            results.extend(page(skipped))
+        return results
+
     def assignments(self) -> Iterator[views.Assignment]:
         lines = self._send("GET", "assignments").content
         return iter(msgspec.json.Decoder(views.Assignment).decode_lines(lines))
@@ -182,6 +204,19 @@ class Client(Editor):
     ) -> list[views.MinedTopic]:
         filters = {"start": start, "end": end, "source": source, "query": query, "support": support}
         return self._get("mine", list[views.MinedTopic], **filters)
+
+    def teach(self, teaching: Teaching) -> list[views.Beat]:
+        """A new beat also gets a subscription of its name, so its matches are logged and can be followed."""
+        return self._post("beats", list[views.Beat], teaching)
+
+    def beats(self) -> list[views.Beat]:
+        return self._get("beats", list[views.Beat])
+
+    def beat_articles(self, beat: str, limit: int | None = None) -> list[views.BeatArticle]:
+        return list(self._pages(f"beats/{quote(beat_name(beat) or '-')}/articles", list[views.BeatArticle], limit))
+
+    def remove_beat(self, beat: str) -> None:
+        self._send("DELETE", f"beats/{quote(beat_name(beat) or '-')}")
 
     def feeds(self) -> list[FeedView]:
         return self._get("feeds", list[FeedView])

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 from state.alerts import Level
 from state.articles import Reject
 from state.store import Store
 from topicwire import views
-from topicwire.queries import alerts, articles, listing, status, stories, topics
+from topicwire.queries import alerts, articles, beats, listing, status, stories, topics
 from topicwire.queries.articles import seconds
+from topicwire.results import Results, SearchOptions
+
+if TYPE_CHECKING:
+    from stream.search.searcher import Searcher
 
 Result = TypeVar("Result")
 
@@ -25,8 +30,13 @@ class Reader:
     def __init__(self, state: str | PathLike[str]) -> None:
         self._store = Store(Path(state).expanduser(), self._writable)
 
-    def topics(self, limit: int | None = None) -> list[views.TopicSummary]:
-        """Ranked by what matters now."""
+    def topics(self, limit: int | None = None, *, concept: str = "") -> list[views.TopicSummary]:
+        """Ranked by what matters now. A `concept`, such as "grain", takes in its kinds and needs WordNet."""
+        if concept:
+            from topicwire.queries.meaning import about
+
+            found = filter(about(self._store, concept), topics.ranked(self._store))
+            return [topics.summary(self._store, one) for one in islice(found, limit)]
         return list(topics.topics(self._store, limit))
 
     def topic(self, topic: int, latest: int | None = None) -> views.TopicDetail:
@@ -34,9 +44,14 @@ class Reader:
         return topics.detail(self._store, topic, latest)
 
     def stories(
-        self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1
+        self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1, concept: str = ""
     ) -> list[views.StorySummary]:
         """The largest and freshest first."""
+        if concept:
+            from topicwire.queries.meaning import about
+
+            found = filter(about(self._store, concept), stories.ranked(self._store, topic, least_reports))
+            return [stories.summary(self._store, one) for one in islice(found, limit)]
         return list(stories.stories(self._store, limit, topic, least_reports))
 
     def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
@@ -61,6 +76,26 @@ class Reader:
     ) -> Iterator[views.Alert]:
         """The log, oldest first: past the id `after`, of `level` or above, and of those only the `last` so many."""
         return alerts.alerts(self._store, after, level, types, topic, last)
+
+    def beats(self) -> list[views.Beat]:
+        return beats.beats(self._store)
+
+    def beat_articles(self, beat: str, limit: int | None = None) -> list[views.BeatArticle]:
+        """The stored articles that fit a beat as it now stands, the latest arrivals first."""
+        return list(islice(beats.articles(self._store, beat), limit))
+
+    def search(
+        self,
+        query: str,
+        limit: int | None = 20,
+        *,
+        on_progress: Callable[[int, int], object] | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> Results:
+        """The best `limit` articles. The index catches up first, and tells `on_progress` (done, total)."""
+        from topicwire.queries.search import search
+
+        return search(self._searcher, query, limit, options, on_progress)
 
     def assignments(self) -> Iterator[views.Assignment]:
         """The story and topic of every article that may be shown."""
@@ -98,6 +133,12 @@ class Reader:
 
     def close(self) -> None:
         self._store.close()
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from stream.search.searcher import Searcher  # no other query needs the index
+
+        return Searcher(self._store.folder, self.ask)
 
     def __enter__(self) -> Self:
         return self

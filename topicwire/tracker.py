@@ -5,22 +5,25 @@ from datetime import datetime
 from os import PathLike, fspath
 
 from state.articles import Reject
-from state.inputs import Input, Tick
+from state.inputs import Forget, Input, Tick
 from stream import replay
 from stream.archives.layout import USUAL, Layout
 from stream.archives.plain import parse_article
 from stream.loop import Loop
 from stream.workers import analysed
+from topicwire import beats
+from topicwire.beats import Teacher, Teaching
 from topicwire.corrections import Corrected, Correction, Editor, outcome, prepare
 from topicwire.queries import alerts
 from topicwire.queries.articles import seconds
+from topicwire.queries.beats import known
 from topicwire.reader import Reader
-from topicwire.views import Alert
+from topicwire.views import Alert, Beat
 
 Fields = Mapping[str, object]
 
 
-class Tracker(Reader, Editor):
+class Tracker(Reader, Editor, Teacher):
     """Tracks articles into the store in a folder, which it makes if need be. One thread may use it at a time.
 
     Each call is one commit: when it returns, its changes are on disk; if it raises, there are none.
@@ -68,6 +71,14 @@ class Tracker(Reader, Editor):
         command = prepare(correction)(self._store)
         self._loop.step([command])
         return outcome(self._store, command)
+
+    def teach(self, teaching: Teaching) -> list[Beat]:
+        command = beats.prepare(teaching)(self._store)
+        self._loop.step([command])
+        return [beat for beat in self.beats() if beat.name in command.beats]
+
+    def remove_beat(self, beat: str) -> None:
+        self._loop.step([Forget(known(self._store, beat))])
 
     def _apply(self, inputs: Iterable[Input]) -> list[Alert]:
         return [alerts.render(self._store, self._store.alerts[number]) for number in self._loop.step(inputs)]

@@ -21,6 +21,33 @@ class ArticleLink(Struct):
     published: datetime | None
 
 
+class Quote(Struct):
+    text: str  # one sentence, as the article has it
+    article: ArticleLink
+
+
+class Concept(Struct):
+    name: str
+    weight: float  # beside the first concept's 1
+    words: list[str]  # those in the reports that it stands for
+    broader: list[str]  # the nearest first
+
+
+class Beat(Struct):
+    name: str
+    examples: int
+    more_like_this: int
+    not_this: int
+    terms: list[str]  # some of its signature's strongest
+    cutoff: float
+    rivals: list[str]  # the beats that were taught with it
+
+
+class BeatArticle(ArticleLink):
+    number: int
+    similarity: float
+
+
 class Member(ArticleLink):
     """An article in its story."""
 
@@ -44,6 +71,7 @@ class ArticleView(ArticleLink):
     genre: Genre
     story: int
     topic: int | None
+    beats: list[str]  # those that it fits
 
 
 class Added(Struct):
@@ -73,6 +101,9 @@ class StorySummary(Struct):
 
 
 class StoryDetail(StorySummary):
+    summary: list[Quote]
+    concepts: list[Concept]
+    notice: str  # why there are no concepts, if WordNet is missing
     article_count: int
     articles: list[Member]
 
@@ -95,6 +126,9 @@ class TopicSummary(TopicLink):
 
 
 class TopicDetail(TopicSummary):
+    summary: list[Quote]
+    concepts: list[Concept]
+    notice: str  # why there are no concepts, if WordNet is missing
     stories: list[StorySummary]
     per_day: dict[str, int]
     per_source: dict[str, int]
@@ -127,6 +161,7 @@ class AlertData(Struct):
     topic: int | None
     other: int | None  # the story or topic that was merged in or split off
     muted: bool
+    sentence: Quote | None = None  # in `topic.changed`, the one that carries the news
 
 
 class Alert(Struct, kw_only=True):

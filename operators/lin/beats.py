@@ -6,7 +6,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from operators.lin.signatures import Signatures, dot, unit
-from state.articles import STEMS
+from operators.lin.text import content_words
+from state.articles import STEMS, Article
 from state.beats import Family
 from state.store import Store
 from state.table import Table
@@ -14,6 +15,7 @@ from state.table import Table
 # Spread over the stream's stories finds its stock phrases, but would also bury a subject that fills the stream.
 SPREAD_SHARE = 0.3
 ONE_WORD = 0.9  # a short text's cosine must be more than one shared word of mean weight could give
+OPENING = 1_000  # characters
 
 Vector = Mapping[int, float]
 _ready: WeakKeyDictionary[Family, Signatures[int]] = WeakKeyDictionary()
@@ -43,6 +45,11 @@ def beat_name(given: str) -> str:
     return kept.strip(" .-")[:64].strip()
 
 
+def opening_words(article: Article) -> tuple[str, ...]:
+    words = content_words(f"{article.title[:OPENING]} {article.body[:OPENING]}")
+    return tuple(word for word in dict.fromkeys(words) if word[0].isalpha())
+
+
 def vector_of(terms: bytes, weights: bytes, view_ends: tuple[int, ...]) -> dict[int, float]:
     """From the fields of a trace."""
     size, both = view_ends[STEMS], memoryview(weights).cast("h")
@@ -54,7 +61,7 @@ def fits(family: Family, vector: Vector) -> dict[str, Fit]:
     if (signatures := _ready.get(family)) is None:
         signatures = _ready[family] = Signatures(family.signatures, family.idf)
     scores = signatures.similarities(vector)
-    floor = ONE_WORD / sqrt(len(vector) or 1)
+    floor = 0.0 if family.idf else ONE_WORD / sqrt(len(vector) or 1)
     found = {}
     for beat, bar in signatures.bars(vector, family.cutoffs, scores).items():
         correction = family.corrections.get(beat)
@@ -66,7 +73,7 @@ def fits(family: Family, vector: Vector) -> dict[str, Fit]:
 
 def fitting(store: Store, vector: Vector, among: Collection[str] | None = None) -> dict[str, Fit]:
     """The beats that it fits, of all or of some."""
-    known, found = roll(store), {}
+    known, found = roll(store), dict[str, Fit]()
     wanted = known if among is None else [beat for beat in among if beat in known]
     for key in sorted({known[beat] for beat in wanted}):
         found |= fits(families(store)[key], vector)

@@ -1,7 +1,7 @@
 """The concepts of news text: which of its words are nouns, in which senses, and what they add up to."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -10,11 +10,12 @@ from operators.analysis.forms import aliases
 from operators.analysis.wordlists import COMPANY, DATE, DULL, FLAGS, NUMERAL, STOP, TITLE
 from operators.lin.rarity import rarity
 from operators.lin.taxonomy import REMEMBERED, Taxonomy
-from operators.lin.text import stem, words_in
+from operators.lin.text import stem, stems_in, words_in
 from operators.lin.wavefront import STARTING_DEPTH, ConceptCount, Pick
 
 MOST_WORDS = 80
 MOST_SENSES = 3
+CLOSE_SENSES = 3  # so few are mostly sides of one thing, as wheat is a plant and a grain
 SEVERAL = 5
 LEAST_SHARE = 0.25  # of the first concept's weight
 SENSE_SHARE = 0.34  # of the uses of a word's commonest sense, for another to be considered
@@ -39,7 +40,9 @@ information evidence announcement decision choice increase decrease addition red
 covering commerce transaction cost outgo payment assets sum possession property quality magnitude value figure
 line side order name role behalf detail percentage quarter period subsidiary division due_process group_action
 vascular_plant woody_plant herb chemical compound organic_compound vertebrate placental ill_health
-business_enterprise difficulty purpose presence component uncertainty excess origin
+business_enterprise difficulty purpose presence component uncertainty excess
+origin rest row request female_person plant_organ
+mass hand experience medium yen
 """
 _VAGUE = frozenset(_VAGUE_WORDS.split())
 
@@ -56,6 +59,7 @@ class Concepts:
         self.taxonomy = taxonomy
         self._noun = lru_cache(REMEMBERED)(self._as_noun)
         self._title = lru_cache(REMEMBERED)(self._plain_title)
+        self._defining = lru_cache(REMEMBERED)(lambda synset: set(stems_in(taxonomy.synset(synset).gloss)))
         self.senses = lru_cache(REMEMBERED)(self._likely_senses)
 
     def nouns(self, sentence: str) -> list[str]:
@@ -66,8 +70,14 @@ class Concepts:
         found = []
         for at, word in self.taxonomy.phrases(lower):
             inside = at or (len(written) > 1 and written[1].istitle())
-            named = not written[at].islower() and ((telling and inside) or word in aliases().names)
-            if named and not FLAGS.get(word, 0) & (_IGNORED | TITLE) and word[0].isalpha():
+            proper = word in aliases().names or not self.senses(self.taxonomy.base(word, "noun"))
+            named = not written[at].islower() and ((telling and inside) or proper)
+            if (
+                named
+                and not FLAGS.get(word, 0) & (_IGNORED | TITLE)
+                and word[0].isalpha()
+                and ((telling and inside) or self._noun(word) or word in aliases().names)
+            ):
                 found.append(word.title())
             elif not named and (noun := self._noun(word)):
                 found.append(noun)
@@ -83,6 +93,8 @@ class Concepts:
         counts = Counter(noun for nouns in passages for noun in set(nouns))
         least = 1 + (len(passages) >= SEVERAL)
         weights = {noun: w for noun, w in self.weights(passages).items() if noun.islower()}
+        # A headline in capitals hides that Baker is a name, but other reports show it.
+        weights = {noun: w for noun, w in weights.items() if counts[noun.title()] <= counts[noun]}
         shared = {
             noun: weight for noun, weight in weights.items() if counts[noun] >= (least if self.senses(noun) else 2)
         }
@@ -93,28 +105,41 @@ class Concepts:
         """The heaviest first."""
         taxonomy = self.taxonomy
         kept = {word: weights[word] for word in sorted(weights, key=lambda word: -weights[word])[:MOST_WORDS]}
-        senses = {word: self.senses(word) for word in kept}
+        context = {stem(word) for noun in weights for word in noun.lower().split("_")}
+        # A word that no other joins keeps its first sense here: the one whose definition is most like the text.
+        senses = {
+            word: sorted(self.senses(word), key=lambda sense: -len(self._defining(sense) & context - {stem(word)}))
+            for word in kept
+        }
         count = ConceptCount(kept, senses, lambda synset: taxonomy.synset(synset).parents)
         picks = count.picks(self._too_high)
         return [Concept(pick.concept, self._name(pick), pick.weight, pick.words) for pick in islice(picks, most)]
 
     def broader(self, concept: Concept) -> list[str]:
-        """The plainly named concepts above it, the nearest first."""
+        """The plainly named concepts above it, the nearest first. None for a lone word whose sense is a guess."""
         taxonomy = self.taxonomy
-        above = taxonomy.lineage(concept.synset) - {concept.synset} if concept.synset else ()
+        if not concept.synset or (len(concept.words) == 1 and len(taxonomy.senses(concept.words[0])) > 1):
+            return []
+        above = taxonomy.lineage(concept.synset) - {concept.synset}
         deep = sorted((-taxonomy.depth(synset), synset) for synset in above if not self._too_high(synset))
         return [self._title(synset).replace("_", " ") for _, synset in deep]
 
-    def sense_in(self, concept: Concept, noun: str) -> int | None:
-        """The sense that one of a concept's words was settled on."""
-        return next((sense for sense in self.senses(noun) if concept.synset in self.taxonomy.lineage(sense)), None)
-
-    def kind(self, wanted: str) -> Callable[[str, int | None], bool]:
-        """A test of whether a noun in some sense is the wanted one, or falls under any of its senses."""
+    def noun_for(self, wanted: str) -> str:
         noun = "_".join(words_in(wanted.lower()))
-        noun = self.taxonomy.base(noun, "noun") or noun
-        senses = set(self.taxonomy.senses(noun))
-        return lambda word, sense: word == noun or bool(sense and not senses.isdisjoint(self.taxonomy.lineage(sense)))
+        return self.taxonomy.base(noun, "noun") or noun
+
+    def is_kind(self, concept: Concept, noun: str) -> bool:
+        """Whether a concept, or one of its words in the sense that was settled on, falls under any sense of a noun."""
+        taxonomy = self.taxonomy
+        for word in concept.words:
+            senses = taxonomy.senses(word)
+            if len(senses) > CLOSE_SENSES:
+                senses = tuple(sense for sense in self.senses(word) if concept.synset in taxonomy.lineage(sense))
+            if word == noun or any(
+                not taxonomy.lineage(sense).isdisjoint(taxonomy.senses(noun)) for sense in senses[:2]
+            ):
+                return True
+        return False
 
     def _too_high(self, synset: int) -> bool:
         return self.taxonomy.depth(synset) < STARTING_DEPTH or not self._title(synset)
@@ -141,7 +166,7 @@ class Concepts:
         own, as_verb, other = (
             sum(taxonomy.uses(*form).values()) for form in ((noun, "noun"), (verb, "verb"), (word, "other"))
         )
-        if own < NOUN_SHARE * (own + as_verb + other):
+        if own + 2 < NOUN_SHARE * (own + as_verb + other):  # the counts are small, so give the noun a start
             return ""
         if self.senses(noun) and taxonomy.synset(self.senses(noun)[0]).subject in (*_MEASURES, _TOPS):
             return ""

@@ -1,12 +1,13 @@
 """What each of the three methods says of a sentence, and their weighted sum (Lin 1997, 6.4)."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from operators.lin.concepts import Concept, Concepts
 from operators.lin.positions import PositionMap, position_of
 from operators.lin.rarity import rarity
-from operators.lin.signatures import signature_of
+from operators.lin.signatures import dot, signature_of, unit
 from operators.lin.text import Sentence, stems_in
 
 CONCEPTS = 8
@@ -42,6 +43,7 @@ class Evidence(NamedTuple):
     signature: dict[str, float]
     concepts: list[Concept]
     sentences: list[Scored]
+    typical: list[float]  # how like the others each text is, where 1 is the most
 
 
 def evidence_of(texts: Sequence[Text], concepts: Concepts | None) -> Evidence:
@@ -53,6 +55,11 @@ def evidence_of(texts: Sequence[Text], concepts: Concepts | None) -> Evidence:
         for stem in dict.fromkeys(own):
             bags[nth][stem] = bags[nth].get(stem, 0.0) + rarity(stem)
     signature = signature_of(bags)
+    holders = Counter(stem for bag in bags for stem in bag)
+    if len(texts) > 2:  # what one text alone says is not what they are about
+        signature = unit({stem: weight * (1 - 0.9 / holders[stem]) for stem, weight in signature.items()})
+    cosines = [dot(unit(bag), signature) for bag in bags]
+    typical = [cosine / (max(cosines) or 1.0) for cosine in cosines]
     nouns = [concepts.nouns(sentence.text) if concepts else [] for _, sentence in rows]
     found = concepts.count(concepts.weights(nouns), CONCEPTS) if concepts else []
     columns = [
@@ -65,4 +72,6 @@ def evidence_of(texts: Sequence[Text], concepts: Concepts | None) -> Evidence:
     scores = [
         Scores(*(value / best for value, best in zip(row, bests, strict=True))) for row in zip(*columns, strict=True)
     ]
-    return Evidence(signature, found, [Scored(*row, *rest) for row, *rest in zip(rows, stems, scores, strict=True)])
+    return Evidence(
+        signature, found, [Scored(*row, own, its) for row, own, its in zip(rows, stems, scores, strict=True)], typical
+    )

@@ -14,7 +14,8 @@ from state.articles import Article
 FEWEST_WORDS, EASY_WORDS, MOST_WORDS = 5, 40, 90
 LONGEST = 700  # characters
 REPEAT = 0.5  # of the shorter sentence's weight, shared with one that is already chosen
-WEAKEST = 0.3  # of the first sentence's merit
+NAME_WEIGHT = 0.5
+WEAKEST = 0.2, 0.3  # of the first sentence's merit, in one story and among several
 NEWS_CHARACTERS = 1_200
 _COMPLETE = re.compile(r"""[.!。！]["”’')]*$""")
 # Out of its article, such a sentence leaves the reader asking who, or what.
@@ -57,10 +58,13 @@ def summarise(sentences: Sequence[Scored], reports: Sequence[Report], most: int)
         for nth, (one, value) in enumerate(fit)
         if value and (one.sentence.paragraph or one.text not in quotable)
     }
-    weights = {nth: {stem: rarity(stem) for stem in sentences[nth].stems} for nth in merits}
+    # Among several reports, a sentence from inside one tends to lean on a lead that the reader has not seen.
+    for nth in merits if len(reports) > 1 else ():
+        merits[nth] *= 1.0 if sentences[nth].sentence[:2] <= (1, 1) else 0.75
+    weights = {nth: _said(sentences[nth]) for nth in merits}
     several_stories = len({report.story for report in reports}) > 1
     chosen: list[int] = []
-    floor = WEAKEST * max(merits.values(), default=0.0)
+    floor = WEAKEST[several_stories] * max(merits.values(), default=0.0)
     while merits and len(chosen) < most:
         best = max(merits, key=merits.__getitem__)
         if merits.pop(best) < floor:
@@ -73,6 +77,12 @@ def summarise(sentences: Sequence[Scored], reports: Sequence[Report], most: int)
             if shared >= REPEAT or (quotable and not sentences[nth].sentence.paragraph and shared >= REPEAT / 2):
                 del merits[nth]
     return [sentences[nth] for nth in sorted(chosen)]
+
+
+def _said(one: Scored) -> dict[str, float]:
+    """Two sentences with the same names may still say different things, so names weigh less."""
+    plain = set(stems_in(" ".join(word for word in one.sentence.text.split() if word.islower())))
+    return {stem: rarity(stem) * (1.0 if stem in plain else NAME_WEIGHT) for stem in one.stems}
 
 
 def _overlap(one: dict[str, float], other: dict[str, float]) -> float:

@@ -1,5 +1,6 @@
 """WordNet's nouns, looked up in its own sorted files, so that nothing has to be loaded first. See wndb(5WN)."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from mmap import mmap
@@ -8,6 +9,7 @@ from typing import NamedTuple
 File = bytes | mmap
 REMEMBERED = 60_000
 LONGEST_PHRASE = 3
+RUN = re.compile(r"[^\W_]+")
 # The rules of detachment in morphy(7WN)
 _ENDINGS = {
     "noun": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -19,6 +21,8 @@ _RULES = {part: [rule.split(":") for rule in rules.split()] for part, rules in _
 class Synset(NamedTuple):
     words: tuple[str, ...]
     parents: tuple[int, ...]
+    children: tuple[int, ...]
+    gloss: str
     subject: int  # its lexicographer file; see lexnames(5WN)
 
 
@@ -51,15 +55,35 @@ class Taxonomy:
             yield at, "_".join(words[at : at + size])
             at += size
 
+    def spellings(self, noun: str) -> set[str]:
+        """Every run of letters that can end this noun or a kind of it, in the singular or the plural."""
+        found, met = {noun}, list(self.senses(noun))
+        seen = set(met)
+        for offset in met:
+            synset = self.synset(offset)
+            found.update(word.lower() for word in synset.words)
+            met += set(synset.children) - seen
+            seen.update(synset.children)
+        ends = {run for word in found for run in RUN.findall(word)[-1:]}
+        irregular = map(str.split, self._files["noun.exc"][:].decode().splitlines())
+        plurals = {RUN.findall(plural)[-1] for plural, *bases in irregular if RUN.findall(bases[-1])[-1] in ends}
+        regular = {end.removesuffix(new) + old for end in ends for old, new in _RULES["noun"] if end.endswith(new)}
+        return ends | plurals | regular
+
     def is_adjective(self, word: str) -> bool:
         return any(self._lines("index.adj", f"{word} "))
 
     def _synset(self, offset: int) -> Synset:
         data = self._files["data.noun"]
-        fields = data[offset : data.find(b"|", offset)].decode().split()
+        record, _, gloss = data[offset : data.find(b"\n", offset)].decode().partition("|")
+        fields = record.split()
         end = 4 + 2 * int(fields[3], 16)
-        parents = [int(fields[at + 1]) for at in range(end + 1, len(fields), 4) if fields[at] in ("@", "@i")]
-        return Synset(tuple(word.replace("_", " ") for word in fields[4:end:2]), tuple(parents), int(fields[1]))
+        parents, children = (
+            tuple(int(fields[at + 1]) for at in range(end + 1, len(fields), 4) if fields[at][0] == mark)
+            for mark in "@~"
+        )
+        words = tuple(word.replace("_", " ") for word in fields[4:end:2])
+        return Synset(words, parents, children, gloss.strip(), int(fields[1]))
 
     def _senses(self, noun: str) -> tuple[int, ...]:
         """The commonest first."""

@@ -1,7 +1,8 @@
 """Making beats from examples, and refining them by feedback."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from statistics import fmean
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -22,7 +23,7 @@ CALIBRATING = 8  # examples
 BASE_CUTOFF, COHESION_SHARE = 0.07, 0.3
 USUAL_COHESION, MOST_COHESION = 0.3, 0.5
 RIVALS_FOR_IDF = 5  # with fewer, that one of them holds a term says little of its rarity
-RIVAL_CUTOFF = 0.7  # rivals keep each other's articles out, so the cutoff has less to do
+RIVAL_CUTOFF = 0.5  # that idf lowers all cosines, and so many rivals keep each other's articles out
 CLEARANCE = 0.05  # the margin by which feedback puts an article on its side
 PASSES = 5
 
@@ -69,7 +70,7 @@ def forget(store: Store, beat: str) -> None:
 def family_of(taught: Mapping[str, Sequence[Example]]) -> Family:
     liked = {beat: [one.terms for one in own if one.verdict != "not"] for beat, own in taught.items()}
     signatures = Signatures.learn(liked, idf="normalised" if len(liked) >= RIVALS_FOR_IDF else "none")
-    share = RIVAL_CUTOFF if len(liked) > 1 else 1.0
+    share = RIVAL_CUTOFF if signatures.idf else 1.0
     cutoffs = {
         beat: share * (BASE_CUTOFF + COHESION_SHARE * _cohesion([signatures.weigh(one) for one in own[-CALIBRATING:]]))
         for beat, own in liked.items()
@@ -83,7 +84,7 @@ def _settle(store: Store, roll: dict[str, int], former: set[int], members: list[
     for key in former:
         beats.families(store).remove(key)
     if members:
-        key = digest(members)
+        key = digest(members) >> 64  # to fit in a record
         beats.families(store).put(key, family_of({beat: examples(store)[digest(beat)] for beat in members}))
         roll |= dict.fromkeys(members, key)
     store.shelf("beats/roll", dict[str, int]).put(0, roll)
@@ -92,8 +93,7 @@ def _settle(store: Store, roll: dict[str, int], former: set[int], members: list[
 def _example(store: Store, lesson: Lesson, weigh: Callable[[Analysis], bytes]) -> Example:
     if analysis := lesson.analysis:
         terms = beats.vector_of(analysis.terms, weigh(analysis), analysis.view_ends)
-        words = (*(name.text for name in analysis.names[:4]), *(word for _, word in analysis.keywords))
-        return Example(analysis.fingerprint, lesson.verdict, terms, 0, words)
+        return Example(analysis.fingerprint, lesson.verdict, terms, 0, lesson.words)
     reading = Reading(store, store.entries[lesson.article])
     if reading.entry.state != "live" or reading.trace is None:
         raise NotFoundError("That article has been withdrawn.")
@@ -123,5 +123,5 @@ def _correction(family: Family, beat: str, taught: Sequence[Example]) -> dict[in
     model = PAClassifier(mode=0, learn_intercept=False)
     for terms, margin, wanted in series * PASSES:
         model.intercept = margin / CLEARANCE
-        model.learn_one(terms, wanted)
-    return {term: float(weight) * CLEARANCE for term, weight in model.weights.items() if weight}
+        model.learn_one(cast(dict[Hashable, float], terms), wanted)
+    return {cast(int, term): float(weight) * CLEARANCE for term, weight in model.weights.items() if weight}

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from stream.delivery.messages import Event, headline, kind_of, links, one_line
+from stream.delivery.messages import Event, headline, kind_of, links, one_line, reason_of
 
 
 def atom_feed(title: str, url: str, events: Sequence[Event]) -> bytes:
@@ -24,7 +24,7 @@ def atom_feed(title: str, url: str, events: Sequence[Event]) -> bytes:
             id=uuid5(NAMESPACE_URL, f"topicwire:{event['id']}:{event['time']}").urn,
             title=headline(event),
             updated=event["time"],
-            content="\n".join([one_line(event["data"]["reason"]), *(" ".join(link).strip() for link in articles)]),
+            content="\n".join([reason_of(event), *(" ".join(link).strip() for link in articles)]),
         )
         SubElement(entry, "category", term=kind_of(event))
         for nth, (text, href) in enumerate(link for link in articles if link[1]):

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from state.alerts import NOTICES
 from state.errors import TopicwireError
-from stream.delivery.messages import Event, headline, kind_of, links, one_line
+from stream.delivery.messages import Event, headline, kind_of, links, one_line, reason_of
 from stream.delivery.receivers import Undelivered
 
 # Apprise opens its own connections and files, out of the guard's sight. So a URL that is not the operator's may
@@ -70,7 +70,7 @@ def body_of(event: Event, room: int) -> str:
         alerts = sorted(alerts, key=lambda alert: kind_of(alert) not in NOTICES)
         parts = [_linked(headline(alert), next((url for _, url in links(alert)), "")) for alert in alerts]
     else:
-        parts = [_inert(event["data"]["reason"]), *(_linked(title, url) for title, url in links(event))]
+        parts = [_inert(reason_of(event)), *(_linked(title, url) for title, url in links(event))]
     kept: list[str] = []
     room -= len(f"… and {len(parts)} more")
     for part in parts:

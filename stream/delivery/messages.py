@@ -12,6 +12,7 @@ from state.store import Store
 
 Event = dict[str, Any]  # as JSON would hold it
 Render = Callable[[Store, Alert], object]
+SOURCE = "/topicwire"
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]+")
 
 
@@ -25,7 +26,7 @@ def own_event(kind: str, id: str, moment: float, title: str, reason: str = "") -
     return {
         "specversion": "1.0",
         "id": id,
-        "source": "/topicwire",
+        "source": SOURCE,
         "type": f"topicwire.{kind}",
         "subject": kind,
         "time": msgspec.to_builtins(datetime.fromtimestamp(moment, UTC)),
@@ -63,6 +64,12 @@ def headline(event: Event) -> str:
     if kind == "article.matched" and data["added"]:
         return one_line(f"{', '.join(data['added'])}: {data['title']}")
     return one_line(f"Corrected: {data['title']}" if kind in NOTICES else data["title"])
+
+
+def reason_of(event: Event) -> str:
+    """With the sentence that carries the news, if there is one."""
+    data = event["data"]
+    return one_line(f"{data['reason']} {data['sentence']['text']}" if data.get("sentence") else data["reason"])
 
 
 def links(event: Event) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Protocol, TextIO
 
-from stream.delivery.messages import Event, headline, kind_of, one_line
+from stream.delivery.messages import Event, headline, kind_of, reason_of
 
 Terminal = Callable[[Event], object] | TextIO | None
 
@@ -56,6 +56,6 @@ class TerminalReceiver:
         encoding = stream.encoding or "utf-8"
         for one in (event, *event["data"].get("alerts", ())):
             when = datetime.fromisoformat(one["time"]).astimezone()
-            line = f"{when:%H:%M:%S}  {kind_of(one):<17}  {headline(one)}  {one_line(one['data']['reason'])}"
+            line = f"{when:%H:%M:%S}  {kind_of(one):<17}  {headline(one)}  {reason_of(one)}"
             stream.write(line.rstrip().encode(encoding, "replace").decode(encoding) + "\n")
         stream.flush()

@@ -14,12 +14,12 @@ from litestar.types import ASGIApp
 
 from state.errors import NotFoundError, TopicwireError
 from stream.loop import CommitError
-from topicwire.api import alerts, feeds, health, news, subscriptions
+from topicwire.api import alerts, beats, feeds, health, news, search, subscriptions
 from topicwire.api.common import Request
 from topicwire.api.guard import Guard
 from topicwire.live.service import Service
 
-ROUTERS = [news.ROUTER, alerts.ROUTER, feeds.ROUTER, subscriptions.ROUTER, health.ROUTER]
+ROUTERS = [news.ROUTER, search.ROUTER, alerts.ROUTER, feeds.ROUTER, subscriptions.ROUTER, beats.ROUTER, health.ROUTER]
 STATUSES = {CommitError: 503, NotFoundError: 404, TopicwireError: 400, msgspec.DecodeError: 400}
 log = logging.getLogger(__name__)
 

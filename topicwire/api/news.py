@@ -14,6 +14,7 @@ from state.errors import TopicwireError
 from stream.archives.layout import Layout
 from topicwire import views
 from topicwire.api.common import LARGEST_PAGE, PAGE, Count, Limit, Request, body_of, page, service_of
+from topicwire.api.concepts import Concept, page_about
 from topicwire.corrections import Corrected, Correction
 from topicwire.exports import as_csv, as_json_lines
 from topicwire.queries import articles, listing, status, stories, topics
@@ -27,7 +28,13 @@ End = Annotated[str, QueryParameter(description="Likewise, and not included.")]
 
 
 @get("/topics", summary="Topics, ranked by what matters now")
-async def list_topics(request: Request, limit: Limit = PAGE, offset: Count = 0) -> Response[list[views.TopicSummary]]:
+async def list_topics(
+    request: Request, limit: Limit = PAGE, offset: Count = 0, concept: Concept = ""
+) -> Response[list[views.TopicSummary]]:
+    if concept:
+        return await page_about(
+            request, concept, lambda store: topics.ranked(store, offset), topics.summary, limit, offset
+        )
     rows = await service_of(request).ask(lambda store: list(topics.topics(store, limit, offset)), offset > DEEP)
     return page(request, rows, limit, offset=offset + limit)
 
@@ -41,8 +48,22 @@ async def show_topic(request: Request, id: int, latest: Latest = PAGE) -> views.
 
 @get("/stories", summary="Stories, the largest and freshest first")
 async def list_stories(
-    request: Request, limit: Limit = PAGE, offset: Count = 0, topic: int | None = None, reports: Count = 1
+    request: Request,
+    limit: Limit = PAGE,
+    offset: Count = 0,
+    topic: int | None = None,
+    reports: Count = 1,
+    concept: Concept = "",
 ) -> Response[list[views.StorySummary]]:
+    if concept:
+        return await page_about(
+            request,
+            concept,
+            lambda store: stories.ranked(store, topic, reports, offset),
+            stories.summary,
+            limit,
+            offset,
+        )
     rows = await service_of(request).ask(
         lambda store: list(stories.stories(store, limit, topic, reports, offset)), offset > DEEP
     )

@@ -11,9 +11,12 @@ COMMANDS = [
     ("Track", "live", ("run",)),
     ("Track", "tracking", ("replay", "explain")),
     ("Read", "reading", ("topics", "topic", "stories", "story", "alerts", "mine", "status", "export")),
+    ("Read", "searching", ("search", "classify")),
     ("Follow", "feeds", ("feeds",)),
     ("Follow", "subscriptions", ("subscriptions", "why-not")),
+    ("Follow", "beats", ("beats",)),
     ("Correct", "editing", ("rename", "merge", "move-story", "move-article", "mute", "alias", "watch")),
+    ("Kafka", "roles", ("publish", "analyse", "track")),
 ]
 
 

@@ -16,12 +16,15 @@ from topicwire.reader import Reader
 
 Row = TypeVar("Row")
 OfTopic = Annotated[int | None, typer.Option("--topic", metavar="ID", help="Only those of this topic.")]
+About = Annotated[
+    str, typer.Option("--concept", metavar="NOUN", help="Only those about this or a kind of it, such as grain.")
+]
 
 
-def topics(state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None) -> None:
+def topics(state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None, concept: About = "") -> None:
     """List topics, ranked by what matters now."""
     with Reader(state) as reader:
-        _show(reader.topics(rows(limit, json)), json, tables.topics)
+        _show(reader.topics(rows(limit, json), concept=concept), json, tables.topics)
 
 
 def topic(topic: TopicId, state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None) -> None:
@@ -36,10 +39,13 @@ def stories(
     limit: Limit = None,
     topic: OfTopic = None,
     reports: Annotated[int, typer.Option(min=1, help="Only those with at least this many reports.")] = 1,
+    concept: About = "",
 ) -> None:
     """List stories, the largest and freshest first."""
     with Reader(state) as reader:
-        _show(reader.stories(rows(limit, json), topic=topic, least_reports=reports), json, tables.stories)
+        _show(
+            reader.stories(rows(limit, json), topic=topic, least_reports=reports, concept=concept), json, tables.stories
+        )
 
 
 def story(story: StoryId, state: State = DEFAULT_STATE, json: Json = False, limit: Limit = None) -> None:

@@ -62,6 +62,7 @@ def topic(detail: views.TopicDetail) -> None:
         merged_from=", ".join(map(str, detail.merged_from)),
         split_from=detail.split_from,
     )
+    _meaning(detail)
     stories(detail.stories)
     if detail.story_count > len(detail.stories):
         say(f"These are the latest {len(detail.stories)} stories; --limit 0 shows all.", "dim")
@@ -85,6 +86,7 @@ def stories(rows: Sequence[views.StorySummary]) -> None:
 def story(detail: views.StoryDetail) -> None:
     say(f"Story {detail.id}: {detail.title}", "bold")
     _facts(names=", ".join(detail.names), reports=detail.reports, topic=detail.topic, routine="yes" * detail.routine)
+    _meaning(detail)
     _print(
         [
             _fixed("published"),
@@ -193,7 +195,36 @@ def explanation(found: Mapping[str, Any]) -> None:
         terms=", ".join(found["terms"]),
         sentences=len(found["sentences"]),
         boilerplate=" | ".join(found["body"][start:end].strip() for start, end in found["boilerplate"]),
+        signature=", ".join(f"{term} {weight:.2f}" for term, weight in list(found["signature"].items())[:10]),
+        concepts=found["notice"] or ", ".join(_concept(one["name"], one["words"]) for one in found["concepts"]),
+        policy=", ".join(f"P{paragraph} S{place}" for paragraph, place in found["policy"]),
     )
+    methods = "position", "signature", "concepts", "combined"
+    best = sorted(found["evidence"], key=lambda row: -row["combined"])[:5]
+    _print(
+        [_fixed("place"), *map(_number, methods), Column("sentence", ratio=1)],
+        (
+            (
+                f"P{row['paragraph']} S{row['place']}",
+                *(f"{row[method]:.2f}" for method in methods),
+                " ".join(found["body" if row["paragraph"] else "title"][row["start"] : row["end"]].split()),
+            )
+            for row in best
+        ),
+    )
+
+
+def _meaning(detail: views.TopicDetail | views.StoryDetail) -> None:
+    _facts(concepts=detail.notice or ", ".join(_concept(one.name, one.words) for one in detail.concepts))
+    for quote in detail.summary:
+        article = quote.article
+        credit = filter(None, (article.source, article.published and _day(article.published), article.id))
+        console().print(text("• ") + text(quote.text) + text(f" ({', '.join(map(str, credit))})", "dim"))
+
+
+def _concept(name: str, words: Sequence[str]) -> str:
+    others = [word.replace("_", " ") for word in words[:3] if word.replace("_", " ") != name]
+    return f"{name} ({', '.join(others)})" if others else name
 
 
 def _follows(subscription: SubscriptionView) -> str:
@@ -227,6 +258,7 @@ def _kind(alert: views.Alert) -> Text:
 def _happened(data: views.AlertData) -> Text:
     changes = [f"{mark} {', '.join(items)}" for mark, items in (("+", data.added), ("-", data.dropped)) if items]
     headline = [text(article.title) for article in data.articles[:1] if article.title != data.title]
+    headline = [text(data.sentence.text)] if data.sentence else headline
     return _lines(text(data.title, "bold"), *headline, text(" ".join([data.reason, *changes]), "dim"))
 
 

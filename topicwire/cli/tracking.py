@@ -102,6 +102,7 @@ def explain(
     from stream.archives.files import read_archives
     from stream.archives.layout import Layout
     from stream.workers import analyser
+    from topicwire.queries.explaining import evidence
 
     rejected = False
 
@@ -112,7 +113,7 @@ def explain(
                 rejected = True
                 _report(item)
             elif item.title or item.body:
-                yield _fields(item) | analyser().explain(item)
+                yield _fields(item) | analyser().explain(item) | evidence(item)
 
     if json or not sys.stdout.isatty():
         print_json(explained())

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from operators.lin.extracts import news_sentence
 from operators.subscriptions.interest import LEVELS, PREFIX, TYPES, topic_of
 from operators.topics.profile import label_of, profile_of, shown_as
 from state import alerts as stored
@@ -10,12 +11,13 @@ from state.errors import TopicwireError
 from state.store import Store
 from state.topics import is_name
 from topicwire.queries.articles import as_time, link, live, traces_of
-from topicwire.views import Alert, AlertData, ArticleLink
+from topicwire.views import Alert, AlertData, ArticleLink, Quote
 
 __all__ = ["LEVELS", "PREFIX", "TYPES", "alerts", "render", "topic_of"]
 
 WITHDRAWN = "(withdrawn)"
 NAMES = 8
+QUOTED_AMONG = 3  # of an alert's articles
 
 
 def alerts(
@@ -50,6 +52,7 @@ def render(store: Store, alert: stored.Alert) -> Alert:
     about, _, _ = alert.type.partition(".")
     title = articles[0].title if articles else WITHDRAWN
     shown: dict[str, str] = {}
+    sentence = None
     story = alert.subject if about == "story" else None
     if about == "article":
         story = store.entries[alert.subject].story
@@ -62,6 +65,11 @@ def render(store: Store, alert: stored.Alert) -> Alert:
         for item in (*alert.label, *alert.added, *alert.dropped):
             shown[item] = shown_as(item, witnesses) or standing.get(item, "")
         title = topic.label or label_of(alert.label, shown) or title
+        # A turn or a toll is the news of the first article alone.
+        if alert.type == "topic.changed" and entries and (alert.added or entries[0].number == alert.articles[0]):
+            texts = [store.articles[entry.number] for entry in entries[:QUOTED_AMONG]]
+            if found := news_sentence(texts, *([shown[item] for item in some] for some in (alert.added, alert.label))):
+                sentence = Quote(found[1], articles[found[0]])
     return Alert(
         id=str(alert.number),
         type=PREFIX + alert.type,
@@ -79,6 +87,7 @@ def render(store: Store, alert: stored.Alert) -> Alert:
             topic=alert.subject if about == "topic" else None,
             other=alert.other or None,
             muted=alert.muted,
+            sentence=sentence,
         ),
     )
 

@@ -7,6 +7,8 @@ from typing import TypedDict
 
 from msgspec.structs import asdict
 
+from operators.lin.beats import fitting, roll
+from operators.subscriptions.reading import Reading
 from state.store import Store
 from stream import catalogue
 from topicwire.queries.articles import as_time, link, seconds
@@ -68,6 +70,7 @@ def view(store: Store, number: int) -> ArticleView:
         genre=entry.genre,
         story=entry.story,
         topic=store.stories[entry.story].topic or None,
+        beats=list(fitting(store, Reading(store, entry).vector)) if roll(store) else [],
     )
 
 

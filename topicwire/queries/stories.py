@@ -23,15 +23,19 @@ def stories(
     store: Store, limit: int | None, topic: int | None, least_reports: int, offset: int = 0
 ) -> Iterator[StorySummary]:
     """The largest and freshest first, with routine ones last."""
+    for story in islice(ranked(store, topic, least_reports, offset), limit):
+        yield summary(store, story)
+        store.trim()
+
+
+def ranked(store: Store, topic: int | None, least_reports: int, offset: int = 0) -> Iterator[Story]:
     scale, least = 2 * working_day(store.head), max(least_reports, 1)
     if topic is None:
         sheets = catalogue.all_sheets(store, "stories")
     else:
         sheets = catalogue.only(store, "stories", store.topic(topic).stories)
-    ranked = chain(*(catalogue.ranked(sheets, kind, scale, least) for kind in (catalogue.PLAIN, catalogue.DEMOTED)))
-    for _, number in islice(islice(ranked, offset, None), limit):
-        yield summary(store, store.stories[number])
-        store.trim()
+    scored = chain(*(catalogue.ranked(sheets, kind, scale, least) for kind in (catalogue.PLAIN, catalogue.DEMOTED)))
+    return (store.stories[number] for _, number in islice(scored, offset, None))
 
 
 def summary(store: Store, story: Story) -> StorySummary:
@@ -54,12 +58,15 @@ def summary(store: Store, story: Story) -> StorySummary:
 
 def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
     """With all its articles, or the latest so many."""
+    from topicwire.queries.meaning import meaning  # lists do without it
+
     story = store.story(number)
     if not story.reports:
         raise NotFoundError(f"Story {number} has no articles left.")
     entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
     return StoryDetail(
         **asdict(summary(store, story)),
+        **meaning(store, story),
         article_count=len(entries),
         articles=[_member(store, entry) for entry in entries[-(latest or 0) :]],
     )

@@ -28,10 +28,14 @@ KEYWORDS = 6
 
 def topics(store: Store, limit: int | None, offset: int = 0) -> Iterator[TopicSummary]:
     """What matters now comes first. Muted topics come last."""
-    ranked = chain(_hottest(store, catalogue.PLAIN), _hottest(store, catalogue.DEMOTED))
-    for number in islice(islice(ranked, offset, None), limit):
-        yield summary(store, store.topics[number])
+    for topic in islice(ranked(store, offset), limit):
+        yield summary(store, topic)
         store.trim()
+
+
+def ranked(store: Store, offset: int = 0) -> Iterator[Topic]:
+    numbers = chain(_hottest(store, catalogue.PLAIN), _hottest(store, catalogue.DEMOTED))
+    return map(store.topics.__getitem__, islice(numbers, offset, None))
 
 
 def _hottest(store: Store, kind: int) -> Iterator[int]:
@@ -72,6 +76,8 @@ def summary(store: Store, topic: Topic) -> TopicSummary:
 
 def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     """With all its stories, or the latest so many."""
+    from topicwire.queries.meaning import meaning  # lists do without it
+
     topic = store.topic(number)
     if not topic.recent:
         raise NotFoundError(f"Topic {number} has no articles left.")
@@ -93,6 +99,7 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     related -= {kin.number for kin in (*parents, *children)}
     return TopicDetail(
         **asdict(summary(store, topic)),
+        **meaning(store, topic),
         stories=sorted((stories.summary(store, story) for story in shown), key=lambda story: story.first),
         per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),

@@ -1,0 +1,43 @@
+"""The filter by concept, for the lists of topics and stories."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, TypeVar
+
+from litestar import Response
+from litestar.params import QueryParameter
+
+from state.records import Story
+from state.store import Store
+from state.topics import Topic
+from topicwire.api.common import Request, Row, page, service_of
+from topicwire.queries.meaning import about
+
+Subject = TypeVar("Subject", bound=Story | Topic)
+MOST_TRIED = 300  # for one page
+Concept = Annotated[
+    str,
+    QueryParameter(description="Only those about this or a kind of it. A page that is not full may link to a next."),
+]
+
+
+async def page_about(
+    request: Request,
+    concept: str,
+    ranked: Callable[[Store], Iterator[Subject]],
+    view: Callable[[Store, Subject], Row],
+    limit: int,
+    offset: int,
+) -> Response[list[Row]]:
+    """`ranked` starts at the offset, which counts all that were tried."""
+
+    def query(store: Store) -> tuple[list[Row], int]:
+        wanted, rows = about(store, concept), list[Row]()
+        for tried, subject in enumerate(ranked(store)):
+            if len(rows) == limit or tried == MOST_TRIED:
+                return rows, tried
+            if wanted(subject):
+                rows.append(view(store, subject))
+        return rows, 0
+
+    rows, tried = await service_of(request).ask(query, long=True)
+    return page(request, rows, len(rows) + (not tried), offset=offset + tried)

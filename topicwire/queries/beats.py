@@ -1,0 +1,66 @@
+"""Beats, and the articles that fit them. An article's tags follow the beats as they now stand."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import asdict
+
+from operators.admission.identity import digest
+from operators.analysis.terms import stem_id
+from operators.lin.beats import beat_name, families, fitting, opening_words, roll
+from operators.lin.teaching import examples
+from operators.lin.text import stem
+from operators.subscriptions.reading import Reading
+from state.errors import NotFoundError
+from state.store import Store
+from topicwire.queries.articles import link, live
+from topicwire.views import Beat, BeatArticle
+
+TERMS = 10
+SPELLED_FROM = 30  # the latest examples
+
+
+def beats(store: Store, names: Iterable[str] | None = None) -> list[Beat]:
+    return [_view(store, name) for name in sorted(roll(store) if names is None else names)]
+
+
+def known(store: Store, given: str) -> str:
+    if (name := beat_name(given)) not in roll(store):
+        raise NotFoundError(f"There is no beat {given!r}.")
+    return name
+
+
+def articles(
+    store: Store, beat: str, before: int | None = None, most_tried: int | None = None
+) -> Iterator[BeatArticle]:
+    """In reverse order of arrival, from below the number `before`. Reprints are left out."""
+    name = known(store, beat)
+    last = store.head.entries if before is None else min(before - 1, store.head.entries)
+    for number in range(last, 0, -1)[:most_tried]:
+        entry = store.entries[number]
+        shown = entry.state == "live" and entry.role != "reprint"
+        if shown and (fit := fitting(store, Reading(store, entry).vector, [name]).get(name)):
+            yield BeatArticle(**asdict(link(store, number)), number=number, similarity=round(fit.similarity, 3))
+        store.trim()
+
+
+def _view(store: Store, name: str) -> Beat:
+    key, own = roll(store)[name], examples(store)[digest(name)]
+    family, verdicts = families(store)[key], Counter(one.verdict for one in own)
+    latest = [one for one in own if one.verdict != "not"][-SPELLED_FROM:]
+    # Terms are stored as hashes, and spelled by examples that may still be shown.
+    stored = [
+        opening_words(store.articles[entry.number])
+        for entry in live(store, [one.article for one in latest if one.article])
+    ]
+    words = Counter(word for some in (*stored, *(one.words for one in latest)) for word in some)
+    spelled = {stem_id(stem(word)): word for word, _ in reversed(words.most_common())}
+    return Beat(
+        name=name,
+        examples=verdicts["example"],
+        more_like_this=verdicts["more"],
+        not_this=verdicts["not"],
+        terms=[spelled[term] for term in family.signatures[name] if term in spelled][:TERMS],
+        cutoff=round(family.cutoffs[name], 3),
+        rivals=[other for other in family.signatures if other != name],
+    )

@@ -1,0 +1,36 @@
+"""What each of Lin's methods makes of one article."""
+
+from itertools import islice
+
+from operators.lin.evidence import WEIGHTS, Text, evidence_of
+from operators.lin.extracts import Report, summarise
+from operators.lin.positions import default_map, hits, keywords_of, position_of
+from operators.lin.text import MOST_CHARACTERS, content_words, stem
+from state.articles import Article
+from stream.taxonomy import OFF, find_concepts
+from topicwire.queries.meaning import STORY_SENTENCES, sentences
+
+TERMS = 20
+
+
+def evidence(article: Article) -> dict[str, object]:
+    """Fit for JSON. Offsets count characters of the body; in paragraph 0, of the title."""
+    counter, own = find_concepts(), sentences(article, MOST_CHARACTERS)
+    found = evidence_of([Text(own, default_map())], counter)
+    spelled = {stem(word): word for sentence in reversed(own) for word in content_words(sentence.text)}
+    keywords = keywords_of([one.stems for one in found.sentences], article.categories)
+    positions = [position_of(sentence) for sentence in own if sentence.paragraph]
+    return {
+        "summary": [one.sentence.text for one in summarise(found.sentences, [Report(1.0, 0)], STORY_SENTENCES)],
+        "signature": {spelled[term]: round(weight, 3) for term, weight in islice(found.signature.items(), TERMS)},
+        "concepts": [{"name": one.name, "weight": round(one.weight, 1), "words": one.words} for one in found.concepts],
+        "policy": default_map().policy("II", positions)[:STORY_SENTENCES],
+        "evidence": [
+            {key: value for key, value in one.sentence._asdict().items() if key != "text"}
+            | hits(one.stems, keywords)._asdict()
+            | {method: round(score, 3) for method, score in one.scores._asdict().items()}
+            | {"combined": round(one.scores.combined(WEIGHTS), 3)}
+            for one in found.sentences
+        ],
+        "notice": "" if counter else OFF,
+    }
