@@ -17,8 +17,8 @@ def read_date(clock: Clock, date: float, article: int) -> tuple[float | None, in
     >>> clock = Clock(now=100 * DAY, dates=2)
     >>> read_date(clock, 900 * DAY, article=3)[2] / DAY
     100.0
-    >>> [read_date(clock, 901 * DAY, article=4)[part] / DAY for part in (0, 2)]
-    [900.0, 901.0]
+    >>> read_date(clock, 901 * DAY, article=4) == (900 * DAY, 3, 901 * DAY)
+    True
     """
     clock.dates += 1
     if clock.dates == 1:

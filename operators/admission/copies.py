@@ -14,6 +14,7 @@ REPRINT_LIFE = 3 * DAY
 REWRITE_LIFE = 12 * HOUR
 FLASH_LIFE = 1.5 * HOUR
 NEAR_COPY = 0.85
+REWORDED = 0.75
 SAME_LEAD = 0.5
 FLASH_LEAD = 0.18
 
@@ -51,7 +52,8 @@ def _rewrites(trace: Trace, earlier: Trace, amends: bool, candidate: Candidate, 
     if amends and lead >= SAME_LEAD:
         return True
     if trace.has_body and earlier.has_body:
-        return age <= REWRITE_LIFE and (is_near_copy or (lead >= NEAR_COPY - 0.15 and candidate.probability >= JOIN))
+        is_reworded = min(lead, candidate.cosines[STEMS * WEIGHTINGS]) >= REWORDED and candidate.probability >= JOIN
+        return age <= (REWRITE_LIFE if is_near_copy else FLASH_LIFE) and (is_near_copy or is_reworded)
     if trace.has_body == earlier.has_body and lead < SAME_LEAD:  # two flashes: a source that sends only headlines
         return age <= FLASH_LIFE / 3 and lead >= FLASH_LEAD and candidate.probability >= JOIN
     return age <= FLASH_LIFE and lead >= (FLASH_LEAD if candidate.probability >= JOIN else 2 * FLASH_LEAD)

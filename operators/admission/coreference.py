@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 Group = tuple[str, ...]  # a name's kind, then its forms in one article, the fullest first
 MIN_CONFIDENCE = 0.5
+LEAST_SUPPORT = 2
 MAX_PARTNERS = 64  # a form that has stood for more names than this stands for none
 
 
@@ -73,9 +74,16 @@ class Coreference:
         if not partners or len(partners) > MAX_PARTNERS:
             return None
         count, (full_kind, name) = max((count, name) for name, count in partners.items())
+        # The first word of a company's name is often a name in its own right: Texaco is not Texaco Canada.
+        is_part = full_kind != "PER" and form in name.split()
         if count > MIN_CONFIDENCE * self.groups[form]:
-            return name
+            return name if not is_part or count >= LEAST_SUPPORT else None
         # Headlines use the short form alone, which says nothing against the rule, unless it is also a place.
-        if full_kind == kind != "LOC" and 3 * count > 2 * sum(partners.values()) and 5 * count >= self.groups[form]:
+        if (
+            not is_part
+            and full_kind == kind != "LOC"
+            and 3 * count > 2 * sum(partners.values())
+            and 5 * count >= self.groups[form]
+        ):
             return name
         return None

@@ -8,8 +8,8 @@ from state.alerts import MAX_EVIDENCE, Alert, Level
 from state.store import Store
 
 NOTABLE = 0.3
-LOWEST_BAR = 0.5
-HIGHEST_BAR = 0.75
+LOWEST_BAR = 0.46
+HIGHEST_BAR = 0.72
 MOST_MAJORS = 25  # in any 24 hours
 
 

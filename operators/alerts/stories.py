@@ -1,7 +1,7 @@
 """When a story is worth telling: `story.breaking`, `story.new` and `story.merged`."""
 
 from operators.alerts import wording
-from operators.alerts.log import AlertLog
+from operators.alerts.log import LOWEST_BAR, AlertLog
 from operators.clock import DAY, HOUR
 from state.alerts import Alert
 from state.records import Entry, Story, Trace
@@ -51,12 +51,17 @@ class StoryAlerts:
             gravity = max(wording.gravity(wording.opening(self.store.articles[number])) for number in articles)
             turned = any(wording.turn(self.store.articles[number]) for number in articles)
             importance = 0.29 + 0.08 * min(sources, 3) + 0.1 * (span < 6 * HOUR) - 0.15 * (span > 2 * DAY)
-            importance += 0.4 * gravity + 0.1 * turned
+            importance += 0.4 * gravity + 0.15 * turned
             if story.topic and self.store.topics[story.topic].told:
                 importance -= 0.15  # readers know the subject, and hear of its changes
-            if story.broke:
-                importance = min(importance, 0.45)
+            if story.broke or self._was_just_told(articles):
+                importance = min(importance, LOWEST_BAR - 0.01)
         self.log.append(Alert("story.new", story.number, reason, articles), importance, story.topic)
+
+    def _was_just_told(self, articles: list[int]) -> bool:
+        """One article can both turn a topic and complete a story; that is one piece of news."""
+        latest = self.store.alerts.find(self.store.head.alerts)
+        return latest is not None and latest.level == "major" and latest.articles[0] in articles
 
     def _consider_breaking(self, story: Story, entry: Entry, trace: Trace) -> None:
         article = self.store.articles[entry.number]

@@ -14,7 +14,7 @@ from operators.volume import working_day
 from state.alerts import Alert
 from state.records import Story, Trace
 from state.store import Store
-from state.topics import KEYWORD, Told, Topic
+from state.topics import Told, Topic, is_name
 
 NEW_TOPIC_REPORTS = 5
 SLOW_TOPIC_REPORTS = 7
@@ -37,15 +37,18 @@ class TopicAlerts:
         if told is None or trace.genre != "news" or trace.quiet:
             return
         told.fits = [*told.fits[1 - FITS_KEPT :], sum(cosines(trace.gist, told.signature)) / 2]
-        if trace.moment < now - 2 * DAY or (trace.subject and trace.subject not in told.core):
+        if trace.moment < now - 2 * DAY:
+            return
+        if trace.subject and trace.subject not in told.core and trace.subject not in core_items(topic.profile):
             return
         article = self.store.articles[trace.article]
+        before, dead = told.toll, changes.risen_toll(told, article)
+        told.toll = dead or before
         if kind := changes.decisive_turn(told, article, now):
             told.turns[kind] = now
             reason = f"A decisive turn: {wording.TURNS[kind][0]} is reported."
-            weight = 0.8 if kind == "insolvency" else 0.2 + 0.25 * focus(topic.profile)
-        elif dead := changes.risen_toll(told, article):
-            before, told.toll = told.toll, dead
+            weight = 0.8 if kind == "insolvency" else 0.25 + 0.25 * focus(topic.profile)
+        elif dead:
             reason = "The reported death toll has risen." if before else "Deaths are reported."
             weight = 0.2 + 0.5 * wording.gravity(wording.opening(article))
         else:
@@ -109,7 +112,7 @@ class TopicAlerts:
         stories = sum(bool(self.store.stories[number].reports) for number in topic.stories)
         spread = "one story" if stories == 1 else f"{stories} stories"
         reason = f"{topic.reports} reports in {spread} on a subject that no other topic covers."
-        importance = 0.22 + self._heat(topic) + 0.2 * focus(topic.profile) + 0.4 * gravity
+        importance = 0.2 + (0.8 + focus(topic.profile)) * self._heat(topic) + 0.1 * focus(topic.profile) + 0.4 * gravity
         importance += 0.1 * bool(topic.told.turns) - 0.1 * bool(topic.parent)
         self._tell(Alert("topic.new", topic.number, reason, articles, added=topic.told.core[:6]), importance)
 
@@ -127,8 +130,8 @@ class TopicAlerts:
         told.core = [item for item in told.core if item not in shift.dropped] + leading
         former = [next((t.article for t in reversed(traces) if item in t.shown), 0) for item in shift.dropped]
         if shift.added:
-            newcomers = "New words are" if all(item[0] == KEYWORD for item in shift.added) else "New names are"
-            reason = f"{newcomers} in {len(shift.evidence)} of its last {min(len(traces), changes.LATEST)} reports."
+            kinds = " and ".join(sorted({"names" if is_name(item) else "words" for item in shift.added}))
+            reason = f"New {kinds} are in {len(shift.evidence)} of its last {min(len(traces), changes.LATEST)} reports."
         else:
             reason = f"Its last {changes.GONE_AFTER} reports no longer mention some of what it was about."
         reason += " Its wording has drifted." * drifted
@@ -148,7 +151,7 @@ class TopicAlerts:
             told.surging, told.surged = True, head.positions
             reason = f"{burst} reports in a day's worth of the stream, {ratio:.0f} times its usual share."
             alert = Alert("topic.surging", topic.number, reason, self.log.articles_at(topic.recent))
-            self._tell(alert, 0.2 + 0.2 * focus(topic.profile) + self._heat(topic))
+            self._tell(alert, 0.12 + 0.3 * focus(topic.profile) + self._heat(topic))
 
     def _consider_revival(self, topic: Topic, told: Told) -> None:
         since = topic.recent[bisect_right(topic.recent, topic.faded) :]

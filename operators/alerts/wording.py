@@ -22,7 +22,7 @@ _TOLL = re.compile(
 _DEATH_WORDS = ("kill", "toll", "dead", "die")
 _GRAVE = re.compile(
     r"\b(?:(?:earth)?quake|tsunami|capsiz|assassinated|coup\b|invades|declares war|state of emergency|martial law"
-    r"|meltdown|massacre|hijack|airliner|(?:plane|jet|train|ferry) (?:crash|sink|derail)|shot down"
+    r"|meltdown|massacre|hijack|(?:airliner|plane|jet|train|ferry) (?:crash|sink|derail)|shot down"
     r"|missile (?:strike|attack)|(?:bomb|blast|explosion) (?:kills|hits|rocks)"
     r"|suspends? (?:\w+ ){0,2}(?:debt|interest) payments|debt moratorium)"
 )
@@ -86,11 +86,11 @@ def toll(text: str) -> int:
 
 def gravity(text: str) -> float:
     """From 0 to 1, where 0.5 is grave."""
-    dead = toll(text)
-    by_toll = 1.0 if dead >= 50 else 0.7 if dead >= 10 else 0.4 if dead >= 4 else 0.0
+    if dead := toll(text):
+        return 1.0 if dead >= 50 else 0.7 if dead >= 10 else 0.4 if dead >= 4 else 0.2
     headline = text.split(" . ", 1)[0] or text
     event = _GRAVE.search(headline)
-    return max(by_toll, 0.6 if event and not _HEDGE.search(headline, 0, event.start()) else 0.0)
+    return 0.6 if event and not _HEDGE.search(headline, 0, event.start()) else 0.0
 
 
 def turn(article: Article) -> str | None:

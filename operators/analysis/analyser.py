@@ -104,7 +104,7 @@ class Analyser:
                     fingerprint=profile.fingerprint,
                     headline=profile.headline,
                     template=profile.template,
-                    formulaic=is_formulaic(article.body, profile),
+                    formulaic=is_formulaic(article.title, article.body, profile),
                     digest=is_digest(article.title, profile),
                     amends=amends(article.title),
                 )

@@ -9,6 +9,9 @@ _TABLE_ROW = re.compile(
     r"\s*(?:(?:Oper|Primary|Diluted|Qtly) )?(?i:shr|eps|net|div)(?: (?:loss|profit|primary|diluted))?"
     r" +(?:[$\d][\d,./-]*(?: (?:cts?|dlrs?|mln))?|\w+ (?:cts?|dlrs?)) *(?:vs\b|\r?\n)"
 )
+_RESULTS_HEADLINE = re.compile(
+    r"\b(?:qtr|half|year|mths)\b(?: \S+){0,3} (?:(?:shr|eps|net|profit|loss)\b.{0,40}\bvs\b|(?:oper )?net\s*$)", re.I
+)
 _DIVIDEND = re.compile(
     r"\b(?:qtly|quarterly|regular|monthly|semi-annual) (?:cash )?(?:div|dividend|payout|distribution)\b"
     r"|\bdiv(?:idend)? [\w./-]+ (?:cts?|cents|dlrs?)\b|\bdeclare[ds] (?:\S+ ){0,4}(?:dividend|distribution)"
@@ -41,9 +44,11 @@ _DIGEST = re.compile(
 )
 
 
-def is_formulaic(body: str, profile: Profile) -> bool:
+def is_formulaic(title: str, body: str, profile: Profile) -> bool:
     """Whether this is a table of figures, a dividend notice, a money-market operation or the terms of a bond."""
     words = profile.body_words
+    if _RESULTS_HEADLINE.search(title, 0, 200):
+        return True
     if profile.figures >= 2 and 3 * profile.stop_words < words and _TABLE_ROW.match(body, 0, 200):
         return True
     compares = 2 <= profile.comparisons <= profile.figures / 2 and 25 * profile.comparisons >= words

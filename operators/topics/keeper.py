@@ -34,7 +34,7 @@ class TopicKeeper:
 
     def gained(self, story: Story, trace: Trace) -> None:
         if story.topic:
-            self._add(self.store.topics.edit(story.topic), [trace.position], story.loose)
+            self._add(self.store.topics.edit(story.topic), [trace.position], story.loose or trace.genre != "news")
         if is_free(story):
             self.match(story)
         elif story.topic and not story.pinned and len(story.reports) in SECOND_LOOKS:

@@ -100,7 +100,7 @@ async def test_subscribing_and_restarting_alert_nobody_nor_use_up_an_announcemen
         "Divers found more passengers alive in the hull of the capsized ferry Aurora Star off Port Selwyn, the coast "
         "guard said. Survivors were taken to the harbour, and Selwyn Lines promised an inquiry into the bow doors.",
     )
-    site["/0"] = reply(rss(item("more", *more, hours_ago=0.5), title=SOURCES[0]))
+    site["/0"] = reply(rss(item("more", *more, hours_ago=0.5), title=SOURCES[3]))
     async with live(tmp_path, *specs) as rig:
         await site.polled("/0")
         assert any(kind.endswith("story.new") for kind in await alerts(rig))

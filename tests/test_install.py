@@ -1,0 +1,68 @@
+"""The product as users get it: installed outside the checkout, from a wheel or from git."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from wires import ferry, write
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = ("topicwire", "stream", "operators", "state")
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of what git would keep, so that a stale build folder cannot supply a missing file."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in PACKAGES:
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=Test", "-c", "user.email=t@example.org", "commit", "-m", "."],
+    ):
+        subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+def pip(*arguments):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "-q", *map(str, arguments), "--no-deps", "--no-build-isolation"], check=True
+    )
+
+
+def files(folder):
+    found = (path for name in PACKAGES for path in (folder / name).rglob("*") if path.is_file())
+    return {path.relative_to(folder) for path in found if "__pycache__" not in path.parts}
+
+
+def test_a_wheel_holds_every_file(source, tmp_path):
+    pip("wheel", source, "--wheel-dir", tmp_path)
+    pip("install", *tmp_path.glob("*.whl"), "--target", tmp_path / "site")
+    assert files(tmp_path / "site") == files(source)
+
+
+def test_installed_from_git_it_works_with_no_download(source, tmp_path):
+    site = tmp_path / "site"
+    pip("install", f"git+{source.as_uri()}", "--target", site)
+    (site / "sitecustomize.py").write_text(
+        "import sys\n"
+        "def refuse(event, _):\n"
+        "    if event in ('socket.connect', 'socket.getaddrinfo'):\n"
+        "        raise SystemExit('reached for the network')\n"
+        "sys.addaudithook(refuse)\n"
+    )
+
+    def run(*command):
+        environment = os.environ | {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, *map(str, command)], cwd=tmp_path, env=environment, text=True)
+
+    assert run("-c", "import operators; print(operators.__file__)").startswith(str(site))
+    assert "topic.new" in run(site / "bin" / "topicwire", "demo")
+    archive = write(tmp_path / "a.jsonl", [ferry(nth) for nth in range(3)])
+    assert "3 new" in run(site / "bin" / "topicwire", "replay", archive, "--state", tmp_path / "state")
