@@ -14,7 +14,7 @@ from operators.lin.concepts import Concepts
 from operators.lin.evidence import WEIGHTS, Scored, Scores, Text, evidence_of
 from operators.lin.extracts import Report, summarise
 from operators.lin.positions import PositionMap, default_map, hits, position_of
-from operators.lin.text import content_words, stems_in
+from operators.lin.words import content_words, stems_in
 from stream.taxonomy import require_concepts
 from training.positions import Document, documents
 

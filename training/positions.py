@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from operators.lin.positions import DEFAULT_FILE, PositionMap
-from operators.lin.text import Sentence, headline_of, sentences_of
+from operators.lin.sentences import Sentence, headline_of, sentences_of
 from training.corpora import records
 
 FEWEST_SENTENCES = 30  # for a position's mean to be trusted

@@ -1,12 +1,12 @@
 """Which beats an article fits. It reads the term weights that the tracker has already worked out."""
 
 from collections.abc import Collection, Mapping
-from math import sqrt
+from math import hypot, sqrt
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from operators.lin.signatures import Signatures, dot, unit
-from operators.lin.text import content_words
+from operators.lin.words import content_words
 from state.articles import STEMS, Article
 from state.beats import Family
 from state.store import Store
@@ -58,12 +58,17 @@ def vector_of(terms: bytes, weights: bytes, view_ends: tuple[int, ...]) -> dict[
 
 
 def fits(family: Family, vector: Vector) -> dict[str, Fit]:
-    if (signatures := _ready.get(family)) is None:
-        signatures = _ready[family] = Signatures(family.signatures, family.idf)
-    scores = signatures.similarities(vector)
+    if len(family.signatures) == 1:  # the usual case, which runs for every live article
+        [(beat, signature)] = family.signatures.items()
+        scores, bars = {beat: dot(vector, signature) / (hypot(*vector.values()) or 1.0)}, family.cutoffs
+    else:
+        if (signatures := _ready.get(family)) is None:
+            signatures = _ready[family] = Signatures(family.signatures, family.idf)
+        scores = signatures.similarities(vector)
+        bars = signatures.bars(vector, family.cutoffs, scores)
     floor = 0.0 if family.idf else ONE_WORD / sqrt(len(vector) or 1)
     found = {}
-    for beat, bar in signatures.bars(vector, family.cutoffs, scores).items():
+    for beat, bar in bars.items():
         correction = family.corrections.get(beat)
         found[beat] = Fit(
             scores[beat], scores[beat] - max(bar, floor) + (dot(unit(vector), correction) if correction else 0.0)

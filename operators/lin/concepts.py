@@ -10,8 +10,8 @@ from operators.analysis.forms import aliases
 from operators.analysis.wordlists import COMPANY, DATE, DULL, FLAGS, NUMERAL, STOP, TITLE
 from operators.lin.rarity import rarity
 from operators.lin.taxonomy import REMEMBERED, Taxonomy
-from operators.lin.text import stem, stems_in, words_in
 from operators.lin.wavefront import STARTING_DEPTH, ConceptCount, Pick
+from operators.lin.words import stem, stems_in, words_in
 
 MOST_WORDS = 80
 MOST_SENSES = 3

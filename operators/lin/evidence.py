@@ -7,8 +7,9 @@ from typing import NamedTuple
 from operators.lin.concepts import Concept, Concepts
 from operators.lin.positions import PositionMap, position_of
 from operators.lin.rarity import rarity
+from operators.lin.sentences import Sentence
 from operators.lin.signatures import dot, signature_of, unit
-from operators.lin.text import Sentence, stems_in
+from operators.lin.words import stems_in
 
 CONCEPTS = 8
 

@@ -8,7 +8,8 @@ from operators.alerts import wording
 from operators.lin.evidence import WEIGHTS, Scored
 from operators.lin.positions import default_map, position_of
 from operators.lin.rarity import rarity
-from operators.lin.text import Sentence, headline_of, sentences_of, stems_in
+from operators.lin.sentences import Sentence, headline_of, sentences_of
+from operators.lin.words import stems_in
 from state.articles import Article
 
 FEWEST_WORDS, EASY_WORDS, MOST_WORDS = 5, 40, 90
@@ -16,6 +17,7 @@ LONGEST = 700  # characters
 REPEAT = 0.5  # of the shorter sentence's weight, shared with one that is already chosen
 NAME_WEIGHT = 0.5
 WEAKEST = 0.2, 0.3  # of the first sentence's merit, in one story and among several
+ENOUGH = 0.5  # of the news in a readable sentence, for the other articles to go unread
 NEWS_CHARACTERS = 1_200
 _COMPLETE = re.compile(r"""[.!。！]["”’')]*$""")
 # Out of its article, such a sentence leaves the reader asking who, or what.
@@ -98,7 +100,7 @@ def news_sentence(articles: Sequence[Article], added: Sequence[str], known: Sequ
     (0, 'Carl Icahn has bought a stake in Texaco.')
     """
     newcomers, subject = ([set(stems_in(name)) for name in names] for names in (added, known))
-    best, choice = 0.0, None
+    best, choice, told = 0.0, None, 0.0
     for nth, article in enumerate(articles if added else articles[:1]):
         headline = headline_of(article.title, article.source)
         headed = set(stems_in(headline.text))
@@ -112,7 +114,9 @@ def news_sentence(articles: Sequence[Article], added: Sequence[str], known: Sequ
             usual = default_map().dhit(position_of(sentence)) + _share(subject, stems)
             merit = (3 * news + bool(added and news) + usual) * value**0.5 * (1.0 if sentence.paragraph else 0.6)
             if merit * 0.95**nth > best:
-                best, choice = merit * 0.95**nth, (nth, sentence.text)
+                best, choice, told = merit * 0.95**nth, (nth, sentence.text), news * value
+        if told >= ENOUGH:
+            break
     return choice
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from operators.lin.rarity import weighed
-from operators.lin.text import Sentence, stems_in
+from operators.lin.sentences import Sentence
+from operators.lin.words import stems_in
 
 Position = tuple[int, int]  # paragraph, and sentence within it
 Keyword = Sequence[str]  # stems
@@ -72,7 +73,7 @@ def position_of(sentence: Sentence) -> Position:
 class PositionMap:
     """The mean dhit at each position. Texts differ in how many keywords they have, so each one's best counts as 1.
 
-    >>> from operators.lin.text import sentences_of
+    >>> from operators.lin.sentences import sentences_of
     >>> learned = PositionMap()
     >>> learned.update(sentences_of("Hi.\\n\\nAn oil price rose. Tin and oil prices fell."), ["oil", "tin", "price"])
     >>> learned.policy("I"), learned.policy("II")

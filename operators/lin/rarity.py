@@ -8,7 +8,7 @@ from pathlib import Path
 
 from operators.analysis import terms
 from operators.analysis.wordlists import DATE, DULL, FLAGS, NUMERAL
-from operators.lin.text import stem
+from operators.lin.words import stem
 
 STEPS = 16  # to a unit, in the table
 RAREST = 7.0  # beyond this, rarity says more of spelling than of subject

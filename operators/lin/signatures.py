@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
-from math import hypot, log
+from math import fsum, hypot, log
 from statistics import quantiles
 from typing import Generic, Literal, TypeVar
 
@@ -21,7 +21,7 @@ def unit(vector: Mapping[Term, float]) -> dict[Term, float]:
 
 
 def dot(one: Mapping[Term, float], other: Mapping[Term, float]) -> float:
-    return sum([weight * other[term] for term, weight in one.items() if term in other])
+    return fsum([one[term] * other[term] for term in one.keys() & other.keys()])
 
 
 def signature_of(texts: Iterable[Mapping[Term, float]], length: int = SIGNATURE_TERMS) -> dict[Term, float]:

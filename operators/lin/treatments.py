@@ -6,7 +6,7 @@ from typing import Literal
 
 from operators.analysis.wordlists import FLAGS, STOP
 from operators.lin.taxonomy import Taxonomy
-from operators.lin.text import MOST_CHARACTERS, stem, words_in
+from operators.lin.words import MOST_CHARACTERS, stem, words_in
 
 Treatment = Literal["words", "stems", "lemmas", "phrases"]
 NEED_WORDNET = ("lemmas", "phrases")

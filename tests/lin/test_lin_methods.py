@@ -4,8 +4,8 @@ import pytest
 
 from operators.lin.extracts import fitness
 from operators.lin.positions import PositionMap, default_map, hits, keywords_of
+from operators.lin.sentences import Sentence, sentences_of
 from operators.lin.signatures import Signatures, idf_of
-from operators.lin.text import Sentence, sentences_of
 from operators.lin.treatments import terms_of
 
 

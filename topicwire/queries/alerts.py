@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from operators.lin.extracts import news_sentence
 from operators.subscriptions.interest import LEVELS, PREFIX, TYPES, topic_of
 from operators.topics.profile import label_of, profile_of, shown_as
 from state import alerts as stored
@@ -67,6 +66,8 @@ def render(store: Store, alert: stored.Alert) -> Alert:
         title = topic.label or label_of(alert.label, shown) or title
         # A turn or a toll is the news of the first article alone.
         if alert.type == "topic.changed" and entries and (alert.added or entries[0].number == alert.articles[0]):
+            from operators.lin.extracts import news_sentence  # its patterns are slow to compile
+
             texts = [store.articles[entry.number] for entry in entries[:QUOTED_AMONG]]
             if found := news_sentence(texts, *([shown[item] for item in some] for some in (alert.added, alert.label))):
                 sentence = Quote(found[1], articles[found[0]])

@@ -9,7 +9,7 @@ from operators.admission.identity import digest
 from operators.analysis.terms import stem_id
 from operators.lin.beats import beat_name, families, fitting, opening_words, roll
 from operators.lin.teaching import examples
-from operators.lin.text import stem
+from operators.lin.words import stem
 from operators.subscriptions.reading import Reading
 from state.errors import NotFoundError
 from state.store import Store

@@ -5,7 +5,7 @@ from itertools import islice
 from operators.lin.evidence import WEIGHTS, Text, evidence_of
 from operators.lin.extracts import Report, summarise
 from operators.lin.positions import default_map, hits, keywords_of, position_of
-from operators.lin.text import MOST_CHARACTERS, content_words, stem
+from operators.lin.words import MOST_CHARACTERS, content_words, stem
 from state.articles import Article
 from stream.taxonomy import OFF, find_concepts
 from topicwire.queries.meaning import STORY_SENTENCES, sentences

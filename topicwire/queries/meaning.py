@@ -12,8 +12,8 @@ from operators.lin.concepts import Concepts
 from operators.lin.evidence import Text, evidence_of
 from operators.lin.extracts import Report, summarise
 from operators.lin.positions import PositionMap, default_map
+from operators.lin.sentences import Sentence, headline_of, sentences_of
 from operators.lin.taxonomy import RUN
-from operators.lin.text import Sentence, headline_of, sentences_of
 from state.articles import Article
 from state.errors import TopicwireError
 from state.records import Entry, Story

@@ -1,20 +1,17 @@
-"""Sentences and words for queries, which cannot wait for the compiled analysis to load."""
+"""Sentences for queries, which cannot wait for the compiled analysis to load."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from operators.analysis import boilerplate
-from operators.analysis.terms import stems_of
 from operators.analysis.wordlists import ABBREVIATION, BOILERPLATE_CUE, FLAGS, STOP, TITLE
+from operators.lin.words import MOST_CHARACTERS, words_in
 
-MOST_CHARACTERS = 20_000
 WIDEST_WRAP = 100
 _CUT = "\0"  # stands for each character of boilerplate, so that offsets hold
 _BLANK = _CUT + " \t\r\n\x03\xa0"
 _CUES = [word for word, flags in FLAGS.items() if flags & BOILERPLATE_CUE]
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|(?:[^\W\d_]\.)+[^\W\d_]\b|[^\W_]+(?:['’](?!s\b)[^\W_]+)?")
 _WRAPPED_PARAGRAPH = re.compile(r"[^\n]+(?:\n(?!\s)[^\n]+)*")
 _LINE = re.compile(r"[^\n]+")
 _ENDING = re.compile(r"""[.!?]+["”’')]*[\s\0]+(?=["“‘'(]?(\w+))|[。！？]""")
@@ -26,29 +23,6 @@ class Sentence(NamedTuple):
     start: int
     end: int
     text: str  # on one line
-
-
-def words_in(text: str) -> list[str]:
-    """As they are written.
-
-    >>> words_in("The U.S. bank's 2.5 pct")
-    ['The', 'U.S', 'bank', 's', '2.5', 'pct']
-    """
-    return _WORD.findall(text)
-
-
-def content_words(text: str) -> list[str]:
-    """In lower case, without closed-class words."""
-    return [word for word in words_in(text.lower().replace("’", "'")) if not FLAGS.get(word, 0) & STOP]
-
-
-@lru_cache(100_000)
-def stem(word: str) -> str:
-    return stems_of([word])[0]
-
-
-def stems_in(text: str) -> list[str]:
-    return list(map(stem, content_words(text)))
 
 
 def headline_of(title: str, source: str = "") -> Sentence:
@@ -100,7 +74,7 @@ def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         if following := ending[1]:
             if following[0].islower():
                 continue
-            before = _WORD.findall(text, max(start, ending.start() - 12), ending.start())
+            before = words_in(text[max(start, ending.start() - 12) : ending.start()])
             word = before[-1] if before and text[ending.start() - 1].isalpha() else ""
             flags = FLAGS.get(word.lower(), 0)
             is_short_form = ending[0].rstrip(_BLANK) == "." and (flags & ABBREVIATION or "." in word or len(word) == 1)
