@@ -61,7 +61,7 @@ class StoryAlerts:
     def _was_just_told(self, articles: list[int]) -> bool:
         """One article can both turn a topic and complete a story; that is one piece of news."""
         latest = self.store.alerts.find(self.store.head.alerts)
-        return latest is not None and latest.level == "major" and latest.articles[0] in articles
+        return latest is not None and latest.level == "major" and not set(articles).isdisjoint(latest.articles[:1])
 
     def _consider_breaking(self, story: Story, entry: Entry, trace: Trace) -> None:
         article = self.store.articles[entry.number]
