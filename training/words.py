@@ -34,6 +34,7 @@ CODES = {tag: code for code, tag in enumerate(TAGS)}
 # Added to a label's score, to even its recall and precision. Chosen with parts of ewt-dev held out.
 ADJECTIVE_BONUS = 15
 TERSE_BONUS = {ADJECTIVE: 60, VERB: 30}
+PARTICIPLE_TIMES = 3
 
 
 def corpus(data: Path, name: str) -> list[Document]:
@@ -123,7 +124,10 @@ def main(data: Path) -> None:
     # The two corpora disagree, as on "have" and on adjectives in names. The treebank comes last, so it prevails.
     prose = train(web, Schedule(10, 0.08, 0.4), train(news + shouted, Schedule(4, 0.08, 0.3)))
     prose.transitions[:, CODES[ADJECTIVE]] += ADJECTIVE_BONUS
-    terse = train(list(queries(web + news)), Schedule(2, 0.08, 0.4))
+    typed = list(queries(web + news))
+    # People type a verb as a participle ("miners striking") more often than news writes it so.
+    typed += PARTICIPLE_TIMES * [[q] for [q] in typed if q[-1][1] == VERB and q[-1][0].endswith("ing")]
+    terse = train(typed, Schedule(2, 0.08, 0.4))
     for tag, bonus in TERSE_BONUS.items():
         terse.transitions[:, CODES[tag]] += bonus
     np.savez_compressed(

@@ -41,7 +41,8 @@ class _Terms(dict[str, str]):
         bare = word if word.isascii() and word.isalnum() else _DROPPED.sub("", plain(word)) or word
         bare = "usa" if bare == "US" or word == "u.s" else bare.casefold()[:LONGEST_TERM]  # not the pronoun
         # A stemmer of its own, since threads may not share one.
-        found = self[word] = Stemmer.Stemmer("english", 0).stemWord(bare)
+        found: str = Stemmer.Stemmer("english", 0).stemWord(bare)
+        self[word] = found
         return found
 
 

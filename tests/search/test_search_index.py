@@ -9,6 +9,8 @@ from wires import START, at, ferry, item
 from stream.search import follower
 from topicwire import Reader, Tracker
 
+pytestmark = pytest.mark.usefixtures("without_wordnet")
+
 
 def ids(api, query):
     results = api.search(query)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Annotated
 
 import typer
-from rich.padding import Padding
 from rich.text import Text
 
 from state.articles import Article, Reject
@@ -145,7 +144,9 @@ def _show(results: Results) -> None:
 
 
 def _indented(depth: int, line: Text) -> None:
-    console().print(Padding(line, (0, 0, 0, depth), expand=False))
+    for row in line.wrap(console(), max(console().width - depth, 1)):
+        row.rstrip()
+        console().print(Text.assemble(" " * depth, row), soft_wrap=True)
 
 
 def _marked(shown: str, marks: Marks) -> Text:
