@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from math import hypot, sqrt
 from typing import NamedTuple
+from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
 from operators.lin.signatures import Signatures, dot, unit
@@ -41,7 +42,8 @@ def beat_name(given: str) -> str:
     >>> beat_name("  Oil /  Gas ")
     'oil - gas'
     """
-    kept = "".join(sign if sign.isalnum() or sign in " ._-" else "-" for sign in " ".join(given.lower().split()))
+    spaced = " ".join(normalize("NFKC", given).lower().split())
+    kept = "".join(sign if sign.isalnum() or sign in " ._-" else "-" for sign in spaced)
     return kept.strip(" .-")[:64].strip()
 
 

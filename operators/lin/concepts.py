@@ -132,12 +132,10 @@ class Concepts:
         """Whether a concept, or one of its words in the sense that was settled on, falls under any sense of a noun."""
         taxonomy = self.taxonomy
         for word in concept.words:
-            senses = taxonomy.senses(word)
-            if len(senses) > CLOSE_SENSES:
-                senses = tuple(sense for sense in self.senses(word) if concept.synset in taxonomy.lineage(sense))
-            if word == noun or any(
-                not taxonomy.lineage(sense).isdisjoint(taxonomy.senses(noun)) for sense in senses[:2]
-            ):
+            senses = [sense for sense in self.senses(word) if concept.synset in taxonomy.lineage(sense)][:2]
+            if len(every := taxonomy.senses(word)) <= CLOSE_SENSES:
+                senses += [sense for sense in every[:2] if taxonomy.synset(sense).words[0] == word]
+            if word == noun or any(not taxonomy.lineage(sense).isdisjoint(taxonomy.senses(noun)) for sense in senses):
                 return True
         return False
 

@@ -95,6 +95,11 @@ def test_stories_are_filtered_by_a_concept_that_none_of_them_names(tracker, conc
     assert tracker.stories(concept="fruit") == []
 
 
+def test_a_word_s_other_side_counts_for_the_filter_but_not_a_figure_of_speech(tracker, concepts):
+    tracker.add([item("a", 0, "", "Halden bought wheat."), item("b", 1, "", "Zorblat Corp closed down its steel.")])
+    assert [[story.id for story in tracker.stories(concept=c)] for c in ("grain", "metal", "weapon")] == [[1], [2], []]
+
+
 def test_without_wordnet_there_is_a_summary_and_a_notice(tracker, no_wordnet):
     tracker.add(ferry(0))
     story = tracker.story(1)

@@ -13,7 +13,7 @@ from topicwire.api.common import Request, Row, page, service_of
 from topicwire.queries.meaning import about
 
 Subject = TypeVar("Subject", bound=Story | Topic)
-MOST_TRIED = 300  # for one page
+MOST_TRIED = 300  # stories for one page; a topic takes three times as long
 Concept = Annotated[
     str,
     QueryParameter(description="Only those about this or a kind of it. A page that is not full may link to a next."),
@@ -33,7 +33,7 @@ async def page_about(
     def query(store: Store) -> tuple[list[Row], int]:
         wanted, rows = about(store, concept), list[Row]()
         for tried, subject in enumerate(ranked(store)):
-            if len(rows) == limit or tried == MOST_TRIED:
+            if len(rows) == limit or tried == (MOST_TRIED // 3 if isinstance(subject, Topic) else MOST_TRIED):
                 return rows, tried
             if wanted(subject):
                 rows.append(view(store, subject))

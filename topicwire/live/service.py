@@ -26,7 +26,7 @@ from stream.net.client import Http
 from stream.replay import batches, replay
 from topicwire import corrections, views
 from topicwire.live.search import LiveSearch
-from topicwire.queries import alerts
+from topicwire.queries import alerts, meaning
 from topicwire.reader import Reader
 from topicwire.settings import Settings
 
@@ -43,6 +43,7 @@ def rehearse() -> None:
     """Load or compile every kernel."""
     with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Store(Path(folder)) as store:
         replay(Loop(store), [str(SAMPLE)], workers=0)
+        meaning.meaning(store, store.story(1))
     for module in LOADED_LATE:
         import_module(module)
 
