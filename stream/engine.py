@@ -15,9 +15,10 @@ from state.errors import TopicwireError
 from state.inputs import Arrival, Input, Tick
 from state.store import Store
 from stream import metrics
+from stream.delivery.messages import SOURCE
 from stream.loop import Alongside, CommitError, Loop
 from stream.mirror import Mirror
-from stream.workers import analyser
+from stream.workers import analyse_all
 
 Result = TypeVar("Result")
 GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so many
@@ -38,6 +39,16 @@ class _Job:
     done: Future[range] = field(default_factory=Future)
 
 
+@dataclass
+class Standing:
+    """What a desk's sources and its owner know of it. The defaults are those of a desk that stands alone."""
+
+    source: str = SOURCE  # of its CloudEvents
+    behind: bool = False  # stamped input waits elsewhere, and a tick would overtake it
+    may_deliver: Callable[[], bool] = lambda: True
+    hindrances: dict[str, str] = field(default_factory=dict)  # to readiness, by the part that has one
+
+
 class Engine:
     """Callers that arrive while a commit is under way share the next one."""
 
@@ -45,15 +56,16 @@ class Engine:
         """With a mirror, through which the loop must commit, reads do not wait for the desk."""
         self._mirror = mirror
         self.clock = clock
+        self.standing = Standing()
         self.last_alert = loop.store.head.alerts
-        self._loop = loop
+        self.loop = loop
         self._thread = ThreadPoolExecutor(1, "desk")
         self._jobs: deque[_Job] = deque()
         self._working_since: float | None = None
         self._committed = asyncio.Condition()
         self._driver: asyncio.Task[None] | None = None
         self._crowded = False  # callers have overlapped of late
-        self._failure: CommitError | None = None
+        self.failure: CommitError | None = None
 
     async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
         """Stamp, analyse, track and commit. Returns the numbers of the alerts raised."""
@@ -67,10 +79,10 @@ class Engine:
         """Run a query between commits. It must be short, and return nothing that reads the store later."""
         if self._mirror:
             return await self._mirror.ask(query)
-        return await self.between_commits(lambda: query(self._loop.store))
+        return await self.between_commits(lambda: query(self.loop.store))
 
     async def between_commits(self, work: Callable[[], Result]) -> Result:
-        """Work on the desk's thread, the only one that may analyse."""
+        """Work on the desk's thread, where the store stands at its last commit."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     async def alerts_past(self, number: int) -> int:
@@ -86,11 +98,11 @@ class Engine:
 
     async def run(self) -> None:
         """Tick only when something falls due, so an idle desk writes nothing. Raises once a commit has failed."""
-        while self._failure is None:
-            if await self.between_commits(self._loop.due) <= (now := self.clock()):
+        while self.failure is None:
+            if not self.standing.behind and await self.between_commits(self.loop.due) <= (now := self.clock()):
                 await self.apply([Tick(now)])
             await asyncio.sleep(TICK_SECONDS)
-        raise self._failure
+        raise self.failure
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -137,14 +149,15 @@ class Engine:
             raised = self._commit(group)
         except Exception as error:
             if isinstance(error, CommitError):
-                self._failure = error
+                self.failure = error
             elif len(group) > 1:  # one caller's fault must not fail the others
                 for job in group:
                     self._settle([job])
                 return
             if isinstance(error, CommitError) or not isinstance(error, TopicwireError):
                 metrics.FAILED_COMMITS.inc()
-                log.error("A commit failed, and none of its input is stored.", exc_info=error)
+                trace = None if isinstance(error, CommitError) else error
+                log.error("A commit failed, and none of its input is acknowledged. %s", error, exc_info=trace)
             for job in group:
                 job.done.set_exception(error)
             return
@@ -155,22 +168,22 @@ class Engine:
     def _commit(self, group: list[_Job]) -> list[range]:
         articles = [article for job in group for article in job.articles]
         if not articles:
-            return self._counted(self._loop.steps([(job.inputs, job.alongside) for job in group]))
+            return self._counted(self.loop.steps([(job.inputs, job.alongside) for job in group]))
         metrics.STAGE_SECONDS.labels("queue").observe(time.monotonic() - group[0].queued)
         with metrics.STAGE_SECONDS.labels("analyse").time():
-            analyses = iter(analyser().analyse_all(articles))
+            analyses = iter(analyse_all(articles))
         parts = [
             ([*job.inputs, *(Arrival(a, next(analyses), job.received, job.quiet) for a in job.articles)], job.alongside)
             for job in group
         ]
         with metrics.STAGE_SECONDS.labels("track").time():
-            raised = self._loop.steps(parts)
+            raised = self.loop.steps(parts)
         metrics.ARTICLES.inc(len(articles))
         return self._counted(raised)
 
     def _counted(self, raised: list[range]) -> list[range]:
         metrics.COMMITS.inc()
         for number in range(raised[0].start, raised[-1].stop):
-            alert = self._loop.store.alerts[number]
+            alert = self.loop.store.alerts[number]
             metrics.ALERTS.labels(alert.type, alert.level).inc()
         return raised

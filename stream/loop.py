@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from operators.desk import Desk
 
 Alongside = Callable[[Store], object] | None
+Part = tuple[Iterable[Input], Alongside]
 
 
 class CommitError(TopicwireError):
@@ -24,6 +25,8 @@ class CommitError(TopicwireError):
 class Loop:
     def __init__(self, store: Store, commit: Callable[[], object] | None = None) -> None:
         self.store = store
+        # Each is shown the coming commit, with the numbers of its alerts, and stops it by raising.
+        self.before_commit: list[Callable[[Store, Sequence[Part], range], object]] = []
         self._commit = commit or (lambda: store.commit())
         self._desk: Desk | None = None
 
@@ -47,7 +50,7 @@ class Loop:
         """
         return self.steps([(inputs, alongside)])[0]
 
-    def steps(self, parts: Sequence[tuple[Iterable[Input], Alongside]]) -> list[range]:
+    def steps(self, parts: Sequence[Part]) -> list[range]:
         """Several steps under one commit."""
         store, raised, tracked = self.store, [], False
         try:
@@ -62,6 +65,8 @@ class Loop:
             catalogue.update(store)
             search_stamps.update(store, {*catalogue.changes(store.entries), *catalogue.changes(store.articles)})
             try:
+                for look in tuple(self.before_commit):
+                    look(store, parts, range(raised[0].start, raised[-1].stop))
                 self._commit()
             except TopicwireError as error:
                 raise CommitError(str(error)) from error

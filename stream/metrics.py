@@ -1,6 +1,6 @@
 """The Prometheus metrics of this process. Those that describe the store are read when they are asked for."""
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
@@ -12,7 +12,7 @@ COMMITS = Counter("topicwire_commits", "Synced writes to the store.", registry=R
 FAILED_COMMITS = Counter("topicwire_failed_commits", "Commits that failed.", registry=REGISTRY)
 STAGE_SECONDS = Histogram(
     "topicwire_stage_seconds",
-    "Time in a stage: parse, queue, analyse, track (with its commit), commit.",
+    "Time in a stage: parse, queue, analyse, track (with its commit), commit, kafka.",
     ["stage"],
     buckets=_SECONDS,
     registry=REGISTRY,
@@ -24,3 +24,9 @@ HTTP_SECONDS = Histogram(
     buckets=_SECONDS,
     registry=REGISTRY,
 )
+KAFKA_BACKLOG = Gauge("topicwire_kafka_backlog", "Offsets yet to be read.", ["topic", "desk"], registry=REGISTRY)
+KAFKA_TROUBLE = Counter("topicwire_kafka_trouble", "Calls to Kafka that failed and are tried again.", registry=REGISTRY)
+KAFKA_LOSSES = Counter("topicwire_kafka_losses", "Stretches that Kafka dropped unread.", registry=REGISTRY)
+KAFKA_REJECTS = Counter("topicwire_kafka_rejects", "Records and articles that could not be used.", registry=REGISTRY)
+KAFKA_TAKEOVERS = Counter("topicwire_kafka_takeovers", "Desks opened by this worker.", registry=REGISTRY)
+KAFKA_RESTORED = Counter("topicwire_kafka_restored", "Changelog records applied.", registry=REGISTRY)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from operators.analysis.analyser import Analyser
 
 BATCHES_AHEAD = 3  # for each worker
+_analysing = threading.Lock()  # the analyser's vocabulary is shared by all the desks of a process
 
 
 @cache
@@ -30,13 +31,19 @@ def analyser() -> "Analyser":
 
 
 def analyse(article: Article) -> Analysis:
-    return analyser().analyse(article)
+    with _analysing:
+        return analyser().analyse(article)
+
+
+def analyse_all(articles: list[Article]) -> list[Analysis]:
+    with _analysing:
+        return analyser().analyse_all(articles)
 
 
 def analysed(batches: Iterable[list[Article]], workers: int) -> Iterator[list[Arrival]]:
     if not workers:
         for batch in batches:
-            yield list(map(Arrival, batch, analyser().analyse_all(batch))) if batch else []
+            yield list(map(Arrival, batch, analyse_all(batch))) if batch else []
         return
     # A fork would copy the threads and locks of an open store.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)

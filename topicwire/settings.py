@@ -17,6 +17,8 @@ from state.errors import TopicwireError
 from state.feeds import FeedSpec
 from state.subscriptions import SubscriptionSpec, Watched
 from stream import logs
+from stream.archives.layout import Layout
+from stream.kafka.cluster import KafkaOptions
 
 DEFAULT_LISTEN = "127.0.0.1:8760"
 FROM_ENVIRONMENT = {
@@ -52,6 +54,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     hosts: tuple[str, ...] = ()
     allow_private: bool = False
     max_body_mb: Annotated[float, Meta(gt=0, le=1000)] = 16.0
+    kafka: KafkaOptions = KafkaOptions()
     # Operation
     low_disk_mb: Annotated[int, Meta(ge=0)] = 1000
     log_format: logs.Format = "auto"
@@ -59,6 +62,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"Settings(listen={self.listen!r})"
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.from_flags(map("=".join, self.columns.items()), self.dates)
 
     @property
     def address(self) -> tuple[str, int]:
@@ -122,6 +129,9 @@ def _read(path: Path) -> dict[str, Any]:
     for subscription in given.get("subscriptions", ()):
         if subscription.get("watch_list"):
             subscription["watch_list"] = placed(subscription["watch_list"])
+    for key in ("ca_file", "cert_file", "key_file"):
+        if file := getattr(settings.kafka, key):
+            given["kafka"][key] = placed(file)
     return given
 
 
@@ -148,8 +158,12 @@ def _converted(given: dict[str, Any], origin: str) -> Settings:
         problem, _, place = str(error).partition(" - at `$.")
         where = f" in {place.rstrip('`')}" if place else ""
         if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
-            tables: dict[str, type[Struct]] = {"feeds": FeedSpec, "subscriptions": ConfiguredSubscription}
-            table = Watched if ".watch[" in place else tables.get(place.partition("[")[0], Settings)
+            tables: dict[str, type[Struct]] = {
+                "feeds": FeedSpec,
+                "subscriptions": ConfiguredSubscription,
+                "kafka": KafkaOptions,
+            }
+            table = Watched if ".watch[" in place else tables.get(place.rstrip("`").partition("[")[0], Settings)
             if near := get_close_matches(unknown[1].lower(), table.__struct_fields__, 1):
                 hint = f"did you mean {near[0]!r}?"
             elif unknown[1] in Settings.__struct_fields__:

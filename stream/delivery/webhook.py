@@ -8,7 +8,7 @@ import msgspec
 from standardwebhooks import Webhook
 
 from state.errors import TopicwireError
-from stream.delivery.messages import Event
+from stream.delivery.messages import SOURCE, Event
 from stream.delivery.receivers import Undelivered
 from stream.net.client import DeadlineError, Http, HttpError
 
@@ -27,11 +27,11 @@ class WebhookReceiver:
 
     async def send(self, event: Event) -> None:
         body, now = msgspec.json.encode(event), int(self._clock())
-        headers = {"content-type": "application/json", "webhook-id": event["id"], "webhook-timestamp": str(now)}
+        # Receivers drop repeats by this id, and every desk numbers its alerts from 1.
+        id = event["id"] if event["source"] == SOURCE else f"desk-{event['source'].rpartition('/')[2]}-{event['id']}"
+        headers = {"content-type": "application/json", "webhook-id": id, "webhook-timestamp": str(now)}
         if self._signer:
-            headers["webhook-signature"] = self._signer.sign(
-                event["id"], datetime.fromtimestamp(now, UTC), body.decode()
-            )
+            headers["webhook-signature"] = self._signer.sign(id, datetime.fromtimestamp(now, UTC), body.decode())
         try:
             response = await self._http.request(
                 "POST",

@@ -60,7 +60,7 @@ class Guard:
             await send(message)
 
         if refusal := self._refusal(request["method"], request["path"], headers, role):
-            await _refuse(reply, *refusal)
+            await refuse(reply, *refusal)
         else:
             await self._app(scope, receive, reply)
 
@@ -111,7 +111,7 @@ def _host_of(authority: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-async def _refuse(send: Send, status: int, detail: str) -> None:
+async def refuse(send: Send, status: int, detail: str) -> None:
     body = msgspec.json.encode({"status": status, "detail": detail})
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     if status == 401:

@@ -12,6 +12,7 @@ from state.feeds import Health
 from stream import metrics
 from topicwire.api.common import Request, service_of
 from topicwire.live import disk
+from topicwire.live.service import Service
 from topicwire.queries.status import status
 
 
@@ -33,12 +34,20 @@ async def ready(request: Request) -> Response[dict[str, str]]:
 
 @get("/metrics", summary="Prometheus metrics")
 async def measure(request: Request) -> Response[bytes]:
-    service, registry = service_of(request), CollectorRegistry()
+    service = service_of(request)
+    registry = await readings(service)
+    Gauge("topicwire_ready", "1 if it is tracking.", registry=registry).set(not service.hindrance())
+    text = generate_latest(metrics.REGISTRY) + generate_latest(registry)
+    return Response(text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+async def readings(service: Service) -> CollectorRegistry:
+    """The gauges that describe one desk."""
+    registry = CollectorRegistry()
 
     def gauge(name: str, meaning: str, *labels: str) -> Gauge:
         return Gauge(f"topicwire_{name}", meaning, labels, registry=registry)
 
-    gauge("ready", "1 if it is tracking.").set(not service.hindrance())
     gauge("lag_seconds", "How long the oldest input has waited for its commit.").set(service.engine.lag())
     gauge("store_bytes", "The size of the store on disk.").set(await asyncio.to_thread(disk.used, service.state))
     gauge("disk_free_bytes", "The room left on the store's disk.").set(disk.free(service.state))
@@ -61,8 +70,7 @@ async def measure(request: Request) -> Response[bytes]:
         for receiver in subscription.receivers:
             delivered.labels(subscription.name).inc(receiver.delivered)
             receivers.labels(subscription.name, receiver.state).inc()
-    text = generate_latest(metrics.REGISTRY) + generate_latest(registry)
-    return Response(text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+    return registry
 
 
 ROUTER = Router("/", tags=["Operation"], route_handlers=[home, healthy, ready, measure])

@@ -13,7 +13,10 @@ from topicwire.cli.output import print_json
 def run(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SOURCE...]", help="Feed URLs, sites, OPML files, drop folders, files, or well-known."),
+        typer.Argument(
+            metavar="[SOURCE...]",
+            help="Feed URLs, sites, OPML files, drop folders, files, kafka://HOST:PORT/TOPIC, well-known.",
+        ),
     ] = None,
     state: Annotated[
         Path | None, typer.Option(metavar="DIR", envvar="TOPICWIRE_STATE", help="The folder that holds the store.")

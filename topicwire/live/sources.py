@@ -22,6 +22,7 @@ from stream.feeds import register
 from stream.feeds.opml import WELL_KNOWN, load_opml
 from stream.folder import BATCH_ARTICLES, watch_folder
 from stream.formats.detection import ENDINGS, ending_of
+from stream.kafka.cluster import SCHEME, Cluster
 from stream.replay import batches
 from topicwire.settings import Settings
 
@@ -34,13 +35,14 @@ log = logging.getLogger(__name__)
 class Sources:
     feeds: list[FeedSpec] = field(default_factory=list)
     tasks: dict[str, Task] = field(default_factory=dict)  # by a name that is fit for the log
+    clusters: list[Cluster] = field(default_factory=list)
     lists: list[Path] = field(default_factory=list)  # the files that name feeds
 
 
 def resolve(settings: Settings) -> Sources:
     """Raises for a source that will not do, before anything has been started."""
     found = Sources(list(settings.feeds))
-    layout = Layout.from_flags(map("=".join, settings.columns.items()), settings.dates)
+    layout = settings.layout
     for source in settings.sources:
         path = Path(source)
         if url := web_address(source):
@@ -48,9 +50,11 @@ def resolve(settings: Settings) -> Sources:
         elif opml := feed_list(source):
             found.feeds += load_opml(opml)
             found.lists.append(opml)
+        elif source.lower().startswith(SCHEME):
+            found.clusters.append(Cluster.at(source, settings.kafka))
         elif "://" in source:
             raise TopicwireError(
-                f"A source cannot start with {source.partition('://')[0]}://; feeds use http or https."
+                f"A source cannot start with {source.partition('://')[0]}://; feeds use http or https, and Kafka kafka."
             )
         elif source and path.is_dir():
             found.tasks[f"folder {path}"] = partial(watch_folder, path=path, read=partial(read_archives, layout=layout))

@@ -1,0 +1,81 @@
+"""The role `analyse`: from the articles topic to the desks' input logs, exactly once and with no state."""
+
+import threading
+import time
+from collections import defaultdict
+from contextlib import closing
+from uuid import uuid4
+
+from state.articles import Article
+from state.inputs import Arrival, Input
+from stream import metrics
+from stream.archives.layout import Layout
+from stream.kafka import articles, inputs, topics
+from stream.kafka.clients import RETRY_SECONDS, Trouble, report
+from stream.kafka.cluster import Cluster
+from stream.kafka.reading import Batch, Reader, member
+from stream.kafka.transactions import Transactor
+from stream.replay import batches
+from stream.workers import analyse_all
+
+
+class Analysing:
+    """The offsets commit under the group's generation, so a worker that has lost its partitions can commit nothing."""
+
+    def __init__(self, cluster: Cluster, layout: Layout) -> None:
+        self.hindrance = "starting"
+        self.stopping = threading.Event()
+        self._cluster, self._layout = cluster, layout
+        self._name = f"analyse-{uuid4().hex}"
+
+    def run(self) -> None:
+        analyse_all([Article(title="The models load before a partition waits for them")])
+        while not self.stopping.is_set():
+            try:
+                self._session()
+            except Trouble as trouble:
+                self.hindrance = str(trouble)
+                report(trouble)
+                self.stopping.wait(RETRY_SECONDS)
+
+    def _session(self) -> None:
+        cluster = self._cluster
+        known = topics.ensure(cluster, topics.ALL)
+        analysed, backlog = known["analysed"], metrics.KAFKA_BACKLOG.labels(cluster.name, "")
+        with (
+            closing(Transactor(cluster, self._name)) as transactor,
+            closing(Reader(member(cluster, f"{cluster.name}.analyse", cluster.name))) as reader,
+        ):
+            while not self.stopping.is_set():
+                batch = reader.take()
+                if batch.offsets:
+                    by_desk = by_desks(batch, self._layout, analysed.partitions)
+                    packs = [one for desk in by_desk for one in inputs.packed(analysed.name, desk, by_desk[desk])]
+                    transactor.commit(packs, batch.offsets, reader.client.group_metadata())
+                    metrics.ARTICLES.inc(sum(isinstance(one, Arrival) for some in by_desk.values() for one in some))
+                backlog.set(reader.backlog)
+                self.hindrance = "" if reader.client.group_metadata().generation_id > 0 else "joining its group"
+
+
+def by_desks(batch: Batch, layout: Layout, desks: int) -> dict[int, list[Input]]:
+    """Parsed, analysed and stamped."""
+    found: dict[int, list[Input]] = defaultdict(list)
+    parsed: list[Article] = []
+    places: list[tuple[int, bool]] = []
+    if batch.losses:
+        found[0] += batch.losses
+    with metrics.STAGE_SECONDS.labels("parse").time():
+        for record in batch.records:
+            desk, quiet = articles.desk_of(record.key, desks), articles.is_quiet(record)
+            for item in articles.items_of(record, layout):
+                if isinstance(item, Article):
+                    parsed.append(item)
+                    places.append((desk, quiet))
+                else:
+                    found[desk].append(item)
+    with metrics.STAGE_SECONDS.labels("analyse").time():
+        analyses = [analysis for some in batches(parsed) for analysis in analyse_all(some)]
+    received = time.time()
+    for article, analysis, (desk, quiet) in zip(parsed, analyses, places, strict=True):
+        found[desk].append(Arrival(article, analysis, received, quiet))
+    return found

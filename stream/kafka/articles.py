@@ -1,0 +1,62 @@
+"""The articles topic. A record is a document in any supported format, and its key names its desk."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from kafka.partitioner.default import murmur2
+
+from state.articles import Article, Reject
+from state.errors import TopicwireError
+from stream.archives.layout import Layout
+from stream.archives.limits import MAX_REJECT_BYTES
+from stream.formats.documents import read_document
+
+PARSED = b"application/vnd.topicwire.article+msgpack"  # what `publish` writes: an article that has been read already
+_decode = msgspec.msgpack.Decoder(Article).decode
+
+
+def desk_of(key: bytes | None, desks: int) -> int:
+    """A desk's number stands for itself, and any other key is hashed as Kafka's own partitioner does.
+
+    >>> desk_of(None, 4), desk_of(b"3", 4), desk_of(b"sport", 4) == desk_of(b"sport", 4)
+    (0, 3, True)
+    """
+    if not key or desks == 1:
+        return 0
+    if key.isdigit() and len(key) < 5 and int(key) < desks:
+        return int(key)
+    return int(murmur2(key) & 0x7FFFFFFF) % desks
+
+
+def headers(quiet: bool) -> list[tuple[str, bytes]]:
+    return [("content-type", PARSED), *[("quiet", b"true")] * quiet]
+
+
+def is_quiet(record: Any) -> bool:
+    return ("quiet", b"true") in record.headers
+
+
+def items_of(record: Any, layout: Layout) -> Iterator[Article | Reject]:
+    if record.value is None:
+        yield reject(record, "the record has no value; to kill an article, send its id with the status canceled")
+        return
+    content_type = next((value for name, value in record.headers if name.lower() == "content-type"), None) or b""
+    try:
+        if content_type == PARSED:
+            yield _decode(record.value)
+            return
+        document = read_document(record.value, "the record", content_type=content_type.decode("latin-1"), layout=layout)
+    except (TopicwireError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        yield reject(record, str(error).removeprefix("Cannot read the record: ").rstrip("."))
+        return
+    yield from document.articles
+    for bad in document.rejects:
+        yield reject(record, f"line {bad.line}: {bad.cause}" if bad.line > 1 else bad.cause, bad.text)
+
+
+def reject(record: Any, cause: str, text: str | None = None) -> Reject:
+    """Its file is the topic and partition, and its line the offset."""
+    if text is None:
+        text = (record.value or b"")[:MAX_REJECT_BYTES].decode(errors="replace")
+    return Reject(f"{record.topic}/{record.partition}", record.offset, cause[:MAX_REJECT_BYTES], text)

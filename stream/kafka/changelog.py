@@ -1,0 +1,115 @@
+"""A desk's commit as one Kafka transaction, and the way back from the changelog to a store."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+from kafka import TopicPartition
+
+from state.errors import TopicwireError
+from state.store import Store
+from state.table import Write
+from stream import catalogue, metrics
+from stream.kafka import inputs
+from stream.kafka.clients import Trouble, translated
+from stream.kafka.cluster import Cluster
+from stream.kafka.following import Advance, offset_of
+from stream.kafka.outputs import Outputs, rejected
+from stream.kafka.reading import Reader, consumer
+from stream.kafka.transactions import Message, Transactor
+from stream.loop import Part
+
+RESTORED_AT_ONCE = 20_000
+RESTORE_FETCH_BYTES = 16 << 20
+log = logging.getLogger(__name__)
+
+
+class Mark(msgspec.Struct):
+    topic: str  # its id
+    offset: int  # the next to apply
+
+
+def tracking_group(cluster: Cluster) -> str:
+    return f"{cluster.name}.track"
+
+
+class Changelog:
+    """Making one fences the desk's earlier owner.
+
+    A deletion is an empty value and not a tombstone, which compaction would drop before an old store had seen it.
+    """
+
+    def __init__(self, cluster: Cluster, outputs: Outputs) -> None:
+        self._cluster, self._outputs, self._desk = cluster, outputs, outputs.desk
+        self._topic = outputs.topics["changelog"]
+        self._transactor = Transactor(cluster, f"desk-{self._desk}")
+        self._mark: bytes | None = None
+
+    def restore(self, folder: Path, wanted: Callable[[], bool]) -> None:
+        """Bring a store, however old or empty, to the last commit. It can be cut short and taken up again."""
+        place, started = TopicPartition(self._topic.name, self._desk), time.monotonic()
+        sizes = {"fetch_max_bytes": RESTORE_FETCH_BYTES, "max_partition_fetch_bytes": RESTORE_FETCH_BYTES}
+        with Store(folder) as store, closing(Reader(consumer(self._cluster, **sizes))) as reader:
+            with translated("read the changelog"):
+                end = reader.client.end_offsets([place])[place]
+            first = reached = self._offset_in(store, end)
+            reader.start_at(place.topic, {self._desk: reached})
+            while reached < end:
+                batch = reader.take(RESTORED_AT_ONCE)
+                if batch.losses:
+                    raise TopicwireError(f"Records have been deleted from {place.topic}, so no desk can rest on it.")
+                if not wanted():
+                    raise Trouble(f"Desk {self._desk} was given up while it was being restored.")
+                if place in batch.offsets:
+                    reached = batch.offsets[place]
+                    store.write(((record.key, record.value) for record in batch.records), self._mark_at(reached))
+                    metrics.KAFKA_RESTORED.inc(len(batch.records))
+            self._mark = store.mark()
+        seconds = time.monotonic() - started
+        log.info("Desk %d: applied its changelog from offset %d to %d in %.1f s.", self._desk, first, end, seconds)
+
+    def commit(self, store: Store, parts: Sequence[Part], alerts: range) -> None:
+        """Alerts, current topics, the store's changes and the input offset together. The local write follows."""
+        if store.mark() != self._mark:
+            raise Trouble(f"The store of desk {self._desk} has missed a commit.")
+        outputs, desk, analysed = self._outputs, self._desk, self._outputs.topics["analysed"]
+        # An `Advance` leads its commit, so all else in it is applied at the new offset.
+        offset = offset_of(store, analysed, desk) or 0
+        own = [event for events, alongside in parts if not isinstance(alongside, Advance) for event in events]
+        moved = {(analysed.name, desk): offset} if isinstance(parts[0][1], Advance) else None
+        messages = [
+            *inputs.packed(analysed.name, desk, own, applied_at=offset),
+            *rejected(outputs.topics, (event for events, _ in parts for event in events)),
+            *outputs.alerts(store, alerts),
+            *outputs.current(store, sorted(catalogue.changes(store.topics))),
+        ]
+
+        def send(writes: list[Write]) -> bytes:
+            messages.extend(Message(self._topic.name, desk, key, value) for key, value in writes)
+            self._mark = self._mark_at(self._transactor.commit(messages, moved, tracking_group(self._cluster)))
+            return self._mark
+
+        store.replicate(send)
+
+    def close(self) -> None:
+        self._transactor.close()
+
+    def _mark_at(self, offset: int) -> bytes:
+        return msgspec.msgpack.encode(Mark(self._topic.id, offset))
+
+    def _offset_in(self, store: Store, end: int) -> int:
+        if (stored := store.mark()) is None:
+            return 0
+        if (
+            stored
+            and (mark := msgspec.msgpack.decode(stored, type=Mark)).topic == self._topic.id
+            and mark.offset <= end
+        ):
+            return mark.offset
+        raise TopicwireError(
+            f"The store in {store.folder} holds changes that {self._topic.name} does not; "
+            "move it away, and the desk is restored from Kafka."
+        )

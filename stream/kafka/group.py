@@ -1,0 +1,105 @@
+"""Which worker has which desk. Kafka's group protocol decides, and this only asks it."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+from kafka import KafkaAdminClient, errors
+from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
+
+from stream.kafka.changelog import tracking_group
+from stream.kafka.clients import Trouble, connect, translated
+from stream.kafka.cluster import Cluster
+from stream.kafka.reading import leave, member
+
+TURN_MS = 500
+
+
+class Group:
+    """A member's client id is the URL at which the others reach it.
+
+    None of this is needed for exactly once, which rests on fencing. It keeps a worker that was paused or cut off from
+    serving, delivering, or fencing its successor in turn.
+    """
+
+    def __init__(self, cluster: Cluster, url: str) -> None:
+        self.mine: frozenset[int] = frozenset()
+        self.owners: dict[int, str] = {}
+        self.confirmed = -float("inf")  # when the broker last counted this worker in
+        self._cluster, self._url = cluster, url
+        self._seat: Any = None
+        self._admin: Any = None
+
+    def is_member(self) -> bool:
+        """The broker may give its desks away once it has been silent for a session."""
+        return time.monotonic() - self.confirmed < self._cluster.options.session_seconds
+
+    def holds(self, desk: int) -> bool:
+        return desk in self.mine and self.is_member()
+
+    def turn(self) -> None:
+        """Take part in any rebalance, and learn how things stand. Trouble gives up no desk, but confirms none."""
+        try:
+            with translated("keep its place among the trackers"):
+                self._seat = self._seat or self._join()
+                self._poll(self._seat)
+        except Trouble:
+            self.close()
+            raise
+        try:
+            with translated("ask about the trackers"):
+                self._admin = self._admin or connect(KafkaAdminClient, self._cluster)
+                self._ask(self._admin, self._seat.group_metadata().member_id)
+        except Trouble:
+            self._hang_up()  # it remembers a coordinator that may have moved
+            raise
+
+    def close(self) -> None:
+        self._hang_up()
+        if self._seat:
+            leave(self._seat)
+            self._seat = None
+
+    def _hang_up(self) -> None:
+        if self._admin:
+            self._admin.close()
+            self._admin = None
+
+    def _join(self) -> Any:
+        return member(
+            self._cluster,
+            tracking_group(self._cluster),
+            self._cluster.topic("analysed"),
+            client_id=self._url,
+            partition_assignment_strategy=[StickyPartitionAssignor],
+            auto_offset_reset="latest",
+            isolation_level="read_uncommitted",  # or it would wait for the offsets of an open transaction
+            max_partition_fetch_bytes=1,
+        )
+
+    def _poll(self, seat: Any) -> None:
+        seat.pause(*seat.assignment())  # each desk reads for itself
+        with suppress(errors.KafkaTimeoutError):
+            seat.poll(TURN_MS, 1)
+
+    def _ask(self, admin: Any, me: str) -> None:
+        if not me:
+            self.mine = frozenset()
+            return
+        name, asked = tracking_group(self._cluster), time.monotonic()
+        group = admin.describe_groups([name])[name]
+        if group["error"]:
+            raise Trouble(f"Cannot ask Kafka about the trackers: {group['error']}.")
+        members = {one["member_id"]: one for one in group["members"]}
+        if me not in members:
+            self.mine = frozenset()
+            return
+        if group["group_state"] == "Stable":
+            self.owners = {desk: one["client_id"] for one in members.values() for desk in _desks(one)}
+            self.mine = frozenset(_desks(members[me]))
+        self.confirmed = asked
+
+
+def _desks(described: dict[str, Any]) -> list[int]:
+    assigned = (described["member_assignment"] or {}).get("assigned_partitions", ())
+    return [desk for topic in assigned for desk in topic["partitions"]]

@@ -1,0 +1,143 @@
+"""Reads committed records a bounded batch at a time, and skips nothing in silence."""
+
+import logging
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from kafka import KafkaConsumer, TopicPartition, errors
+
+from state.articles import Reject
+from stream import metrics
+from stream.kafka.clients import Trouble, connect, translated
+from stream.kafka.cluster import Cluster
+
+BATCH_RECORDS = 500
+FETCH_BYTES = 1 << 20  # a larger record still comes, alone
+WAIT_MS = 250
+SURVEY_SECONDS = 5.0
+STALLED_SECONDS = 60.0
+LOST = "Kafka no longer holds"
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Batch:
+    records: list[Any] = field(default_factory=list)
+    offsets: dict[Any, int] = field(default_factory=dict)  # the next to read, for each partition that has moved
+    losses: list[Reject] = field(default_factory=list)
+
+
+def consumer(cluster: Cluster, **settings: object) -> Any:
+    usual = {
+        "isolation_level": "read_committed",
+        "enable_auto_commit": False,
+        "auto_offset_reset": "none",
+        "allow_auto_create_topics": False,
+        "fetch_max_wait_ms": WAIT_MS,
+        "fetch_max_bytes": 4 * FETCH_BYTES,
+        "max_partition_fetch_bytes": FETCH_BYTES,
+        "metadata_max_age_ms": 30_000,  # so that new partitions are soon read
+        "metrics_enabled": False,
+    }
+    return connect(KafkaConsumer, cluster, **usual | settings)
+
+
+def member(cluster: Cluster, group: str, topic: str, **settings: object) -> Any:
+    session_ms = int(cluster.options.session_seconds * 1000)
+    joined = consumer(
+        cluster,
+        group_id=group,
+        session_timeout_ms=session_ms,
+        heartbeat_interval_ms=min(session_ms // 4, 1000),
+        **settings,
+    )
+    joined.subscribe([topic])
+    return joined
+
+
+def leave(client: Any) -> None:
+    with suppress(errors.KafkaError):
+        client.close(timeout_ms=2000)
+
+
+class Reader:
+    """Nothing more is fetched until the last fetch has been taken, which is all the back-pressure it needs."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self.backlog = 0  # offsets, as of the last survey
+        self._offsets: dict[Any, int] = {}
+        self._ends: dict[Any, int] = {}
+        self._surveyed = 0.0
+        self._moved = time.monotonic()
+
+    def start_at(self, topic: str, offsets: Mapping[int, int | None]) -> None:
+        """For a reader outside any group. None is the oldest record that is kept."""
+        self.client.assign([TopicPartition(topic, partition) for partition in offsets])
+        for partition, offset in offsets.items():
+            if offset is not None:
+                self.client.seek(TopicPartition(topic, partition), offset)
+                self._offsets[TopicPartition(topic, partition)] = offset
+
+    def take(self, most: int = BATCH_RECORDS) -> Batch:
+        batch = Batch()
+        with translated("read from Kafka"):
+            self._survey()
+            try:
+                for place, records in self.client.poll(WAIT_MS, most).items():
+                    batch.records += records
+                    batch.offsets[place] = records[-1].offset + 1
+            except errors.NoOffsetForPartitionError as error:
+                self._rewind(error.args[0])
+            except errors.OffsetOutOfRangeError as error:
+                batch.offsets = self._rewind(error.args[0])
+                batch.losses = [_loss(place, error.args[0][place], first) for place, first in batch.offsets.items()]
+            # Pass the markers that end transactions too, or their expiry would look like a loss.
+            for place in self.client.assignment():
+                position = self._position(place)
+                if position is not None and position > self._offsets.get(place, -1):
+                    batch.offsets[place] = position
+        self._offsets |= batch.offsets
+        self.backlog = sum(max(end - (self._position(place) or end), 0) for place, end in self._ends.items())
+        if batch.offsets or not self.backlog:
+            self._moved = time.monotonic()
+        elif time.monotonic() - self._moved > STALLED_SECONDS:
+            raise Trouble(f"Kafka holds {self.backlog} records that have not come in {STALLED_SECONDS:.0f} s.")
+        return batch
+
+    def close(self) -> None:
+        leave(self.client)
+
+    def _position(self, place: Any) -> int | None:
+        """`position` of the library may ask the broker, and raises for another partition that has none."""
+        state = self.client._subscription.assignment.get(place)
+        return int(state.position.offset) if state and state.position else None
+
+    def _rewind(self, places: Iterable[Any]) -> dict[Any, int]:
+        firsts: dict[Any, int] = self.client.beginning_offsets(list(places))
+        for place, first in firsts.items():
+            self.client.seek(place, first)
+        return firsts
+
+    def _survey(self) -> None:
+        """A poll tells neither an outage nor a stall from a quiet topic."""
+        if time.monotonic() - self._surveyed > SURVEY_SECONDS and (places := self.client.assignment()):
+            self._ends = self.client.end_offsets(list(places))
+            self._surveyed = time.monotonic()
+
+
+def is_loss(reject: Reject) -> bool:
+    return reject.cause.startswith(LOST)
+
+
+def _loss(place: Any, wanted: int, first: int) -> Reject:
+    if wanted < first:
+        cause = f"{LOST} offsets {wanted} to {first - 1}, which had not been read"
+    else:
+        cause = f"{LOST} offset {wanted}, so the partition is read again from {first}"
+    metrics.KAFKA_LOSSES.inc()
+    log.error("%s, partition %d: %s.", place.topic, place.partition, cause)
+    return Reject(f"{place.topic}/{place.partition}", wanted, cause, "")

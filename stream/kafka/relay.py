@@ -1,0 +1,60 @@
+"""An engine that tracks nothing: what its sources bring goes to the articles topic."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+
+from operators.admission.identity import keys_of
+from state.articles import Article, Reject
+from state.errors import TopicwireError
+from state.inputs import Input
+from stream.archives.limits import MAX_REJECT_BYTES
+from stream.engine import Engine
+from stream.kafka import articles as records
+from stream.kafka.clients import Lane, persist
+from stream.kafka.outputs import rejected
+from stream.kafka.topics import RECORD_BYTES, Topics
+from stream.kafka.transactions import Message, Sender
+from stream.loop import Alongside, Loop
+
+OVERHEAD_BYTES = 1000  # of a record's key, headers and batch, and of text that compression makes longer
+log = logging.getLogger(__name__)
+
+
+class Relay(Engine):
+    """A source's position is stored once Kafka has its articles. A crash between only repeats them."""
+
+    def __init__(self, loop: Loop, topics: Topics, sender: Sender, lane: Lane, desk: str) -> None:
+        super().__init__(loop)
+        self.published = self.too_large = 0
+        self._topics, self._sender, self._lane = topics, sender, lane
+        self._topic, self._key = topics["articles"], desk.encode() or None
+        if self._topic.compacted:
+            raise TopicwireError(f"The topic {self._topic.name} is compacted, so it would keep one article a desk.")
+
+    async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
+        to, headers, messages, rejects = self._topic, records.headers(quiet), [], []
+        limit = min(to.record_bytes, RECORD_BYTES)
+        for article in articles:
+            value = msgspec.msgpack.encode(article)
+            if len(value) + OVERHEAD_BYTES > limit:
+                cause = f"article {article.id!r} has {len(value):,} bytes, and the topic takes {limit:,} at most"
+                log.error("Not published: %s.", cause)
+                rejects.append(Reject(to.name, 0, cause, article.title[:MAX_REJECT_BYTES]))
+            else:  # an article's versions share a partition, and so keep their order
+                messages.append(Message(to.name, keys_of(article)[0] % to.partitions, self._key, value, headers))
+        await self._send([*messages, *rejected(self._topics, rejects)])
+        self.published += len(messages)
+        self.too_large += len(rejects)
+        return await self.apply((), alongside)
+
+    async def apply(self, inputs: Sequence[Input] = (), alongside: Alongside = None) -> range:
+        await self._send(rejected(self._topics, inputs))
+        return await super().apply((), alongside) if alongside else range(0)
+
+    async def _send(self, messages: list[Message]) -> None:
+        """In an outage the sources wait here."""
+        if messages:
+            await persist(partial(self._lane.run, partial(self._sender.send, messages)))

@@ -1,0 +1,127 @@
+"""Kafka for one `run`: a source and a receiver, with no changelog."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from uuid import uuid4
+
+from kafka import TopicPartition
+from msgspec import Struct
+
+from operators.admission.identity import digest
+from state.inputs import Input
+from state.store import Store
+from stream import catalogue
+from stream.archives.layout import Layout
+from stream.engine import Engine
+from stream.kafka import topics
+from stream.kafka.analysing import by_desks
+from stream.kafka.clients import Lane, persist, translated
+from stream.kafka.cluster import Cluster
+from stream.kafka.following import Tell, follow
+from stream.kafka.outputs import Outputs, Views, rejected
+from stream.kafka.reading import Batch, consumer
+from stream.kafka.transactions import Message, Sender, Transactor
+
+SENT_AT_ONCE = 200
+PAUSE_SECONDS = 0.05
+
+
+class Outlet(Struct):
+    name: str  # of its transactions and its group; no other store has it
+    sent: int  # alerts. Kafka's copy of this decides, until the broker forgets an idle group.
+
+
+async def consume(engine: Engine, cluster: Cluster, layout: Layout, tell: Tell) -> None:
+    async def session() -> None:
+        async with Lane() as lane:
+            outputs = cluster.options.outputs
+            known = await lane.run(lambda: topics.ensure(cluster, ("articles", "rejects") if outputs else ["articles"]))
+            sender = await lane.open(lambda: Sender(cluster))
+
+            def inputs_of(batch: Batch) -> Sequence[Input]:
+                inputs = by_desks(batch, layout, 1)[0]
+                if outputs and (rejects := rejected(known, inputs)):
+                    sender.send(rejects)
+                return inputs
+
+            await follow(engine, cluster, known["articles"], None, inputs_of, tell)
+
+    note = partial(engine.standing.hindrances.__setitem__, cluster.name)
+    note("connecting to Kafka")
+    try:
+        await persist(session, note)
+    finally:
+        engine.standing.hindrances.pop(cluster.name, None)
+
+
+class Emitter:
+    """Follows the committed log into Kafka. Its cursor commits with what it sends, so no alert is sent twice."""
+
+    def __init__(self, engine: Engine, cluster: Cluster, views: Views) -> None:
+        self._engine, self._cluster, self._views = engine, cluster, views
+        self._key = digest(cluster.name)
+        self._stirred: set[int] = set()  # topics; touched only on the desk's thread
+
+    async def enlist(self) -> None:
+        """Before any article: a new receiver starts at the end of the log."""
+
+        def start(store: Store) -> None:
+            outlets = store.shelf("kafka/outlets", Outlet)
+            if outlets.find(self._key) is None:
+                outlets.put(self._key, Outlet(f"run-{uuid4().hex}", store.head.alerts))
+
+        await self._engine.apply(alongside=start)
+
+    async def run(self) -> None:
+        engine, hindrances = self._engine, self._engine.standing.hindrances
+        engine.loop.before_commit.append(self._note)
+        try:
+            await persist(self._session, partial(hindrances.__setitem__, self._cluster.topic("alerts")))
+        finally:
+            engine.loop.before_commit.remove(self._note)
+            hindrances.pop(self._cluster.topic("alerts"), None)
+
+    async def _session(self) -> None:
+        engine, cluster = self._engine, self._cluster
+        outlet = await engine.read(lambda store: store.shelf("kafka/outlets", Outlet)[self._key])
+        place, group = TopicPartition(cluster.topic("alerts"), 0), f"{cluster.name}.{outlet.name}"
+
+        def committed() -> int:
+            with translated("read from Kafka"), closing(consumer(cluster, group_id=group)) as client:
+                return client.committed(place, timeout_ms=20_000) or 0
+
+        async with Lane() as lane:
+            outputs = Outputs(await lane.run(lambda: topics.ensure(cluster, ("alerts", "topics"))), self._views)
+            transactor = await lane.open(lambda: Transactor(cluster, outlet.name))
+            # A store from a backup is behind Kafka's cursor, and its next alerts are new ones.
+            sent = min(max(outlet.sent, await lane.run(committed)), engine.last_alert)
+            await engine.between_commits(lambda: self._stirred.update(range(1, engine.loop.store.head.topics + 1)))
+            engine.standing.hindrances.pop(place.topic, None)
+            while True:
+                while sent >= engine.last_alert and not self._stirred:
+                    await asyncio.sleep(PAUSE_SECONDS)
+                stirred = await engine.between_commits(self._take_stirred)
+                alerts = range(sent + 1, min(sent + SENT_AT_ONCE, engine.last_alert) + 1)
+                messages = await engine.read(partial(_messages, outputs, alerts, stirred))
+                sent += len(alerts)
+                await lane.run(partial(transactor.commit, messages, {place: sent}, group))
+                if alerts:
+                    await engine.apply(alongside=partial(self._save, Outlet(outlet.name, sent)))
+
+    def _note(self, store: Store, *_: object) -> None:
+        self._stirred.update(catalogue.changes(store.topics))
+
+    def _take_stirred(self) -> list[int]:
+        taken = list(islice(self._stirred, SENT_AT_ONCE))
+        self._stirred.difference_update(taken)
+        return taken
+
+    def _save(self, outlet: Outlet, store: Store) -> None:
+        store.shelf("kafka/outlets", Outlet).put(self._key, outlet)
+
+
+def _messages(outputs: Outputs, alerts: range, stirred: list[int], store: Store) -> list[Message]:
+    return [*outputs.alerts(store, alerts), *outputs.current(store, stirred)]

@@ -1,0 +1,186 @@
+"""The commit and the restore, in this process, where a fault can be placed exactly."""
+
+import asyncio
+from contextlib import closing, contextmanager, suppress
+
+import pytest
+from broker import PASSWORD, USER
+from newsroom import PATIENCE
+from wires import ferry
+
+from operators.desk import Desk
+from state.articles import Article, Reject
+from state.errors import TopicwireError
+from state.inputs import Arrival
+from state.store import Store
+from stream.archives.plain import parse_article
+from stream.engine import Engine
+from stream.kafka import inputs, topics
+from stream.kafka.changelog import Changelog
+from stream.kafka.cluster import Cluster, KafkaOptions
+from stream.kafka.following import follow
+from stream.kafka.outputs import Outputs
+from stream.kafka.transactions import Message, Transactor
+from stream.loop import CommitError, Loop
+from stream.workers import analyse
+from topicwire.roles.common import VIEWS
+
+pytestmark = pytest.mark.kafka
+
+
+def arrival(nth, **changes):
+    article = parse_article(ferry(nth, urgency=1) | changes)
+    return Arrival(article, analyse(article), article.published)
+
+
+@contextmanager
+def desk(room, name, commit=None):
+    with closing(Changelog(room.cluster, Outputs(topics.ensure(room.cluster, topics.ALL), VIEWS))) as changelog:
+        changelog.restore(room.folder / name, lambda: True)
+        with Store(room.folder / name) as store:
+            loop = Loop(store, commit)
+            loop.before_commit.append(changelog.commit)
+            yield loop
+
+
+def ids(loop):
+    return [entry.id for entry in loop.store.entries.scan()]
+
+
+def test_a_fenced_desk_writes_nothing_more_anywhere(room):
+    with desk(room, "old") as old:
+        old.step([arrival(0)])
+        with desk(room, "new") as new:
+            before = len(room.read("alerts", "read_uncommitted"))
+            for _ in range(2):
+                with pytest.raises(CommitError):
+                    old.step([arrival(1, title="Dam bursts at Harwick", body="")])
+            assert len(room.read("alerts", "read_uncommitted")) == before == 1
+            new.step([arrival(2)])
+            assert (ids(old), ids(new)) == (["ferry0"], ["ferry0", "ferry2"])
+
+
+def test_a_commit_that_missed_the_disk_stops_the_desk_and_is_restored(room):
+    def full_disk():
+        raise TopicwireError("No space is left.")
+
+    with desk(room, "state", full_disk) as loop:
+        with pytest.raises(CommitError, match="No space"):
+            loop.step([arrival(0)])
+        with pytest.raises(CommitError, match="missed a commit"):
+            loop.step([arrival(1)])
+    with desk(room, "state") as loop:
+        assert ids(loop) == ["ferry0"]
+    assert [event["id"] for event in room.alerts()] == ["1"]
+
+
+def test_an_old_store_learns_of_deletions_and_a_large_article_fits(room):
+    with desk(room, "old") as loop:
+        loop.step([arrival(0)])
+        assert loop.store.traces.find(1)
+    with desk(room, "new") as loop:
+        kill = Article(id="ferry0", status="canceled")
+        loop.step([Arrival(kill, analyse(kill), 2e9), arrival(1, body=" ".join(map(str, range(600_000))))])
+    with desk(room, "old") as loop:
+        assert loop.store.traces.find(1) is None
+        assert len(loop.store.articles[2].body) > 4_000_000
+
+
+def test_a_store_that_was_changed_by_hand_is_refused_and_kept(room):
+    with desk(room, "state") as loop:
+        loop.step([arrival(0)])
+    with Store(room.folder / "state") as store:
+        Loop(store).step([arrival(1)])
+    with pytest.raises(TopicwireError, match="move it away"), desk(room, "state"):
+        pass
+    with Store(room.folder / "state") as store:
+        assert store.head.entries == 2
+
+
+def test_input_that_breaks_the_tracker_is_rejected_and_the_rest_goes_on(room, monkeypatch):
+    analysed, apply = topics.ensure(room.cluster, topics.ALL)["analysed"], Desk.apply
+
+    def brittle(self, event):
+        if isinstance(event, Arrival) and event.article.id == "ferry1":
+            raise ZeroDivisionError
+        apply(self, event)
+
+    async def scene(loop):
+        def read(batch):
+            return [one for at, some in map(inputs.unpacked, batch.records) if at is None for one in some]
+
+        with closing(Engine(loop)) as engine:
+            following = asyncio.create_task(follow(engine, room.cluster, analysed, 0, read, None))
+            async with asyncio.timeout(PATIENCE):
+                while await engine.read(lambda store: store.head.rejects) < 2 and not following.done():
+                    await asyncio.sleep(0.05)
+            following.cancel()
+            with suppress(asyncio.CancelledError):
+                await following
+
+    monkeypatch.setattr(Desk, "apply", brittle)
+    with closing(Transactor(room.cluster, "test")) as writer:
+        writer.commit([*inputs.packed(analysed.name, 0, map(arrival, range(3))), Message(analysed.name, 0, None, b"?")])
+    with desk(room, "state") as loop:
+        asyncio.run(scene(loop))
+        assert ids(loop) == ["ferry0", "ferry2"]
+    first, second = (record.value.decode() for record in room.read("rejects"))
+    assert "'ferry1' raised ZeroDivisionError" in first
+    assert "not written by" in second
+
+
+def test_an_article_too_large_for_the_input_log_becomes_a_reject(room):
+    topics.ensure(room.cluster, topics.ALL)
+    huge = Arrival(Article(id="huge", body="x" * topics.RECORD_BYTES), arrival(0).analysis)
+    with closing(Transactor(room.cluster, "test")) as writer:
+        writer.commit(list(inputs.packed(room.cluster.topic("analysed"), 0, [huge, arrival(1)])))
+    reject, following = inputs.input_log(room.cluster, 0)
+    assert isinstance(reject, Reject)
+    assert "'huge'" in reject.cause
+    assert following == arrival(1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "complaint"),
+    [
+        ("changelog", {"configs": {"cleanup.policy": "compact,delete"}}, "would lose data"),
+        ("alerts", {"configs": {"cleanup.policy": "compact"}}, "would lose data"),
+        ("analysed", {}, "needs a max.message.bytes"),
+        (
+            "changelog",
+            {"num_partitions": 3, "configs": {"cleanup.policy": "compact", "max.message.bytes": "9000000"}},
+            "has 3 and not 1",
+        ),
+    ],
+)
+def test_a_topic_with_unsafe_settings_is_refused(room, kind, settings, complaint):
+    with room.admin() as admin:
+        admin.create_topics({f"{room.topic}.{kind}": settings}, wait_for_metadata=True)
+    with pytest.raises(TopicwireError, match=complaint):
+        topics.ensure(room.cluster, topics.ALL)
+
+
+def secure(room, host="localhost", **changes):
+    options = {"ca_file": str(room.broker.certificate), "sasl": "PLAIN", "username": USER, "password": PASSWORD}
+    return Cluster.at(f"kafka://{host}:{room.broker.secure_port}/{room.topic}", KafkaOptions(**options | changes))
+
+
+@pytest.mark.parametrize("sasl", ["PLAIN", "SCRAM-SHA-512"])
+def test_tls_and_sasl(room, sasl):
+    cluster = secure(room, sasl=sasl)
+    topics.ensure(cluster, topics.ALL)
+    with closing(Transactor(cluster, "test")) as writer:
+        writer.commit(list(inputs.packed(cluster.topic("analysed"), 0, [arrival(0)])))
+    assert inputs.input_log(cluster, 0) == [arrival(0)]
+
+
+def test_a_wrong_password_is_refused_without_being_shown(room):
+    with pytest.raises(TopicwireError, match="refused the login") as refusal:
+        topics.ensure(secure(room, password="not-the-password"), ["articles"])
+    assert "not-the-password" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("changes", [{"ca_file": "", "tls": True}, {"host": "127.0.0.1"}])
+def test_a_broker_that_cannot_prove_its_name_is_not_used(room, changes):
+    with pytest.raises(TopicwireError, match="certificate verify failed"):
+        topics.ensure(secure(room, **changes), ["articles"])

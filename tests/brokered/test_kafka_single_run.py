@@ -1,0 +1,88 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from kafka import TopicPartition
+from newsroom import eventually
+from wires import eventful, ferry, write
+
+from stream.kafka import topics
+
+pytestmark = pytest.mark.kafka
+SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
+
+
+def has(run, id):
+    return run.request("GET", "/api/article", params={"id": id}).status_code == 200
+
+
+def test_run_reads_any_format_and_sends_each_alert_once_across_a_kill(room):
+    topics.ensure(room.cluster, ["articles"])
+    documents = [(SAMPLES / name).read_bytes() for name in ("harbour.rss", "ninjs-3.json", "newsml-g2.xml", "nitf.xml")]
+    packed = gzip.compress(b'{"id": "packed", "title": "Harbour tolls are to rise"}')
+    wire = eventful(seed=1)
+    room.send([*documents, packed, *wire[:100]])
+    run = room.start("run", "state").ready()
+    eventually(lambda: has(run, "packed") and room.alerts())
+    assert run.get("/api/rejects") == []
+    room.send(wire[100:])
+    run.kill()
+
+    room.send([b"\xff\x00 noise", {"id": "empty"}, {"id": "last", "title": "Dam bursts at Harwick", "urgency": 1}])
+    run = room.start("run", "state").ready()
+    eventually(lambda: has(run, "last"))
+    eventually(lambda: len(room.alerts()) >= run.get("/api/status")["alerts"])
+    logged = run.get("/api/alerts?limit=200")
+    assert [(one["id"], one["type"]) for one in room.alerts()][:200] == [(one["id"], one["type"]) for one in logged]
+    for record in room.read("alerts"):
+        assert record.key.decode() == json.loads(record.value)["subject"]
+        assert dict(record.headers)["content-type"].startswith(b"application/cloudevents+json")
+
+    def current():
+        latest = {record.key: record.value for record in room.read("topics")}
+        return {topic["id"]: topic["reports"] for topic in map(json.loads, filter(None, latest.values()))}
+
+    standing = {topic["id"]: topic["reports"] for topic in run.get("/api/topics?limit=200")}
+    assert standing
+    eventually(lambda: current() == standing)
+    rejects = [json.loads(record.value) for record in room.read("rejects")]
+    assert {reject["line"] for reject in rejects} == {len(wire) + 5, len(wire) + 6}
+    assert all(reject["cause"] for reject in rejects)
+    run.stop()
+
+    # While it is down, retention takes two records that it has not read.
+    room.send([ferry(0), ferry(1), ferry(2)])
+    with room.admin() as admin:
+        admin.delete_records({TopicPartition(room.topic, 0): len(wire) + 10})
+    run = room.start("run", "state").ready()
+    eventually(lambda: has(run, "ferry2"))
+    loss = f"offsets {len(wire) + 8} to {len(wire) + 9}"
+    assert loss in run.log
+    assert any(loss in reject["cause"] for reject in run.get("/api/rejects"))
+    assert loss in room.read("rejects")[-1].value.decode()
+    assert "topicwire_kafka_losses_total 1.0" in run.request("GET", "/metrics").text
+
+
+def test_publish_names_an_article_that_the_topic_cannot_take(room, tmp_path):
+    with room.admin() as admin:
+        settings = {"num_partitions": 1, "configs": {"max.message.bytes": "20000"}}
+        admin.create_topics({room.topic: settings}, wait_for_metadata=True)
+    wire = write(tmp_path / "wire.jsonl", [ferry(0), ferry(1, body="A long text. " * 3000), ferry(2)])
+    assert "'ferry1'" in room.command("publish", room.url, wire, status=1).stderr
+    assert len(room.read("")) == 2
+    assert "'ferry1'" in json.loads(room.read("rejects")[0].value)["cause"]
+
+
+def test_publish_follows_a_folder_and_remembers_what_it_sent(room, tmp_path):
+    (folder := tmp_path / "incoming").mkdir()
+    write(folder / "first.jsonl", [ferry(0)])
+    publisher = room.start("publish", "publisher", folder)
+    eventually(lambda: room.read(""))
+    write(folder / "second.jsonl", [ferry(1)])
+    eventually(lambda: len(room.read("")) == 2)
+    publisher.stop()
+    write(folder / "third.jsonl", [ferry(2)])
+    room.start("publish", "publisher", folder)
+    eventually(lambda: any(b"ferry2" in record.value for record in room.read("")))
+    assert sum(b"ferry0" in record.value for record in room.read("")) == 1

@@ -1,0 +1,1 @@
+"""The processes that work with Kafka: `publish`, `analyse`, `track`, and the Kafka sources of `run`."""
