@@ -14,12 +14,24 @@ if TYPE_CHECKING:
     from state.subscriptions import SubscriptionSpec, Watched
     from topicwire.client import Client
     from topicwire.reader import Reader
+    from topicwire.storygraph import StoryGraph
     from topicwire.tracker import Tracker
 
-__all__ = ["Client", "FeedSpec", "NotFoundError", "Reader", "SubscriptionSpec", "TopicwireError", "Tracker", "Watched"]
+__all__ = [
+    "Client",
+    "FeedSpec",
+    "NotFoundError",
+    "Reader",
+    "StoryGraph",
+    "SubscriptionSpec",
+    "TopicwireError",
+    "Tracker",
+    "Watched",
+]
 _HOMES = {
     "Client": "topicwire.client",
     "Reader": "topicwire.reader",
+    "StoryGraph": "topicwire.storygraph",
     "Tracker": "topicwire.tracker",
     "FeedSpec": "state.feeds",
     "SubscriptionSpec": "state.subscriptions",
