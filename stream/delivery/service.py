@@ -182,6 +182,10 @@ class Delivery:
 
     async def atom(self, name: str, url: str) -> bytes:
         """Its latest alerts as a feed whose own address is `url`."""
+        return atom_feed(f"topicwire: {name}", url, await self.latest(name, ATOM_ENTRIES, ATOM_SEARCHED))
+
+    async def latest(self, name: str, most: int, searched: int) -> builtins.list[Event]:
+        """Its alerts among the log's last so many, newest first."""
         subscription, interest = await self._find(name)
 
         def wanted(start: int, store: Store) -> builtins.list[int]:
@@ -192,14 +196,13 @@ class Delivery:
 
         end = await self._engine.read(lambda store: store.head.alerts)
         found: builtins.list[int] = []
-        for start in range(end, max(end - ATOM_SEARCHED, 0), -history.STEP):
+        for start in range(end, max(end - searched, 0), -history.STEP):
             found += await self._engine.read(partial(wanted, start))
-            if len(found) >= ATOM_ENTRIES:
+            if len(found) >= most:
                 break
-        events = await self._engine.read(
-            lambda store: [rendered(self._render, store, store.alerts[number]) for number in found[:ATOM_ENTRIES]]
+        return await self._engine.read(
+            lambda store: [rendered(self._render, store, store.alerts[number]) for number in found[:most]]
         )
-        return atom_feed(f"topicwire: {name}", url, events)
 
     async def _check(self, spec: SubscriptionSpec, trusted: bool, configured: bool) -> _Checked:
         if not re.fullmatch(r"\w[\w .-]{0,63}", spec.name):

@@ -1,4 +1,4 @@
-"""The routes put together, behind the guard. Every error is `{"status", "detail"}`."""
+"""The routes put together, behind the guard. Every error of the API is `{"status", "detail"}`."""
 
 import logging
 from importlib.metadata import version
@@ -16,7 +16,8 @@ from state.errors import NotFoundError, TopicwireError
 from stream.loop import CommitError
 from topicwire.api import alerts, beats, feeds, health, news, search, subscriptions
 from topicwire.api.common import Request
-from topicwire.api.guard import Guard
+from topicwire.api.guard import Guard, is_page
+from topicwire.dashboard import pages, routes
 from topicwire.live.service import Service
 
 ROUTERS = [news.ROUTER, search.ROUTER, alerts.ROUTER, feeds.ROUTER, subscriptions.ROUTER, beats.ROUTER, health.ROUTER]
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def build(service: Service) -> ASGIApp:
     app = Litestar(
-        ROUTERS,
+        [*ROUTERS, routes.ROUTER],
         state=State({"service": service}),
         exception_handlers={Exception: _explain},
         request_max_body_size=int(service.settings.max_body_mb * 1_000_000),
@@ -44,7 +45,7 @@ def build(service: Service) -> ASGIApp:
     return Guard(app, service.settings, service.operator_token)
 
 
-def _explain(request: Request, error: Exception) -> Response[dict[str, object]]:
+def _explain(request: Request, error: Exception) -> Response[dict[str, object]] | pages.Page:
     status, detail = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500), str(error)
     if isinstance(error, HTTPException):
         status, detail = error.status_code, error.detail
@@ -53,4 +54,6 @@ def _explain(request: Request, error: Exception) -> Response[dict[str, object]]:
     elif status == 500:
         log.error("%s %s failed.", request.method, request.scope.get("path_template"), exc_info=error)
         detail = "Something failed in the server; its log says what."
+    if is_page(request.scope["path"]):
+        return pages.error_page(status, detail)
     return Response({"status": status, "detail": detail}, status_code=status, media_type="application/json")

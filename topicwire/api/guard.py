@@ -1,13 +1,14 @@
 """Who may do what. Every request passes here first, whatever its route."""
 
 import binascii
+import hmac
 import re
 import time
 from base64 import b64decode
 from enum import IntEnum
-from hmac import compare_digest
 from ipaddress import ip_address
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,10 +17,18 @@ from stream import metrics
 from topicwire.settings import Settings
 
 PROBES = ("/healthz", "/readyz")
+SIGN_IN, SIGN_OUT, MARK_READ = "/sign-in", "/sign-out", "/changes/read"
+OPEN = (*PROBES, SIGN_IN, SIGN_OUT, "/static/style.css", "/static/script.js", "/static/icon.svg")
+CHANGING_COOKIES_ALONE = (SIGN_IN, SIGN_OUT, MARK_READ)
+SESSION_SECONDS = 30 * 86_400
+POLICY = (
+    b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 READING = ("GET", "HEAD")
 HEADERS = [
     (b"cache-control", b"no-store"),
-    (b"content-security-policy", b"default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"),
+    (b"content-security-policy", POLICY),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"referrer-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
@@ -49,7 +58,9 @@ class Guard:
         request: Any = scope
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in request["headers"]}
         role = self._role(headers.get("authorization"))
-        request["state"] = {"role": role}
+        signed_in = self._session_role(request["method"], headers) if role is Role.NOBODY else Role.NOBODY
+        role = max(role, signed_in)
+        request["state"] = {"role": role, "has_session": bool(signed_in)}
 
         async def reply(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -59,10 +70,22 @@ class Guard:
                 metrics.HTTP_SECONDS.labels(method, route, message["status"]).observe(time.perf_counter() - started)
             await send(message)
 
-        if refusal := self._refusal(request["method"], request["path"], headers, role):
-            await refuse(reply, *refusal)
-        else:
+        refusal = self._refusal(request["method"], request["path"], headers, role)
+        if refusal is None:
             await self._app(scope, receive, reply)
+        elif refusal[0] == 401 and is_page(request["path"]) and "text/html" in headers.get("accept", ""):
+            await _send_to_sign_in(reply, request)
+        else:
+            await refuse(reply, *refusal)
+
+    def _session_role(self, method: str, headers: dict[str, str]) -> Role:
+        """A browser sends its cookie unasked, so to change anything it must also say where the form came from."""
+        name = cookie_name("session", headers.get("host", ""))
+        found = re.search(rf"(?:^|; *){name}=((\d{{1,12}})\.\w+)", headers.get("cookie", ""), re.ASCII)
+        if not found or int(found[2]) < time.time() or not (method in READING or "origin" in headers):
+            return Role.NOBODY
+        signers = (token for token in self._tokens if hmac.compare_digest(_session(token, int(found[2])), found[1]))
+        return min(next(map(self._tokens.__getitem__, signers), Role.NOBODY), Role.EDITOR)
 
     def _role(self, authorization: str | None) -> Role:
         if authorization is None:
@@ -74,7 +97,7 @@ class Guard:
                 shown = b64decode(shown).partition(b":")[2]
             except binascii.Error:
                 return self._anyone
-        return next((role for token, role in self._tokens.items() if compare_digest(token, shown)), self._anyone)
+        return next((role for token, role in self._tokens.items() if hmac.compare_digest(token, shown)), self._anyone)
 
     def _refusal(self, method: str, path: str, headers: dict[str, str], role: Role) -> tuple[int, str] | None:
         authority = headers.get("host", "").lower()
@@ -82,9 +105,9 @@ class Guard:
             return 403, "This server is not known by that name; list the name under `hosts` in its settings."
         if self._is_from_elsewhere(method, authority, headers):
             return 403, "Another site's page may not use this server."
-        if role is Role.NOBODY and path not in PROBES:
+        if role is Role.NOBODY and path not in OPEN:
             return 401, "A valid token is needed, as in `Authorization: Bearer TOKEN`."
-        if role < Role.EDITOR and method not in READING:
+        if role < Role.EDITOR and method not in READING and path not in CHANGING_COOKIES_ALONE:
             return 403, "This token may only read."
         return None
 
@@ -104,6 +127,35 @@ class Guard:
             return False
         theirs = origin.lower().partition("://")[2]
         return not theirs or not (theirs == authority or theirs in self._hosts)
+
+
+def is_page(path: str) -> bool:
+    return not path.startswith(("/api/", "/metrics", *PROBES))
+
+
+def cookie_name(purpose: str, authority: str) -> str:
+    """Cookies take no notice of ports, and two desks on one machine must not share theirs."""
+    port = re.search(r":(\d{1,5})$", authority, re.ASCII)
+    return f"topicwire-{purpose}-{port[1]}" if port else f"topicwire-{purpose}"
+
+
+def session_for(settings: Settings, shown: str) -> str | None:
+    """A cookie's value, for a right token. It does not hold the token, and ends when the token is changed."""
+    tokens = [token.encode() for token in (settings.token, settings.read_token) if token]
+    right = (token for token in tokens if hmac.compare_digest(token, shown.encode()))
+    return next((_session(token, int(time.time()) + SESSION_SECONDS) for token in right), None)
+
+
+def _session(token: bytes, expiry: int) -> str:
+    return f"{expiry}.{hmac.new(token, b'session until %d' % expiry, 'sha256').hexdigest()}"
+
+
+async def _send_to_sign_in(send: Send, request: Any) -> None:
+    wanted = f"{quote(request['path'])}?{request['query_string'].decode('latin-1')}".rstrip("?")
+    location = f"{SIGN_IN}?next={quote(wanted if request['method'] in READING else '/')}"
+    headers = [(b"location", location.encode()), (b"content-length", b"0")]
+    await send({"type": "http.response.start", "status": 303, "headers": headers})
+    await send({"type": "http.response.body", "body": b"", "more_body": False})
 
 
 def _host_of(authority: str) -> str:

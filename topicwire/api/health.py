@@ -5,7 +5,6 @@ from collections import Counter
 from typing import get_args
 
 from litestar import Response, Router, get
-from litestar.response import Redirect
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from state.feeds import Health
@@ -14,11 +13,6 @@ from topicwire.api.common import Request, service_of
 from topicwire.live import disk
 from topicwire.live.service import Service
 from topicwire.queries.status import status
-
-
-@get("/", include_in_schema=False)
-async def home() -> Redirect:
-    return Redirect("/api/topics")
 
 
 @get("/healthz", summary="Whether the process answers")
@@ -73,4 +67,4 @@ async def readings(service: Service) -> CollectorRegistry:
     return registry
 
 
-ROUTER = Router("/", tags=["Operation"], route_handlers=[home, healthy, ready, measure])
+ROUTER = Router("/", tags=["Operation"], route_handlers=[healthy, ready, measure])

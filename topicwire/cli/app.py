@@ -8,7 +8,7 @@ import typer
 # Panel, module and command. A command's function has its name, with underscores; a group is its module's `app`.
 COMMANDS = [
     ("Track", "tracking", ("demo",)),
-    ("Track", "live", ("run",)),
+    ("Track", "live", ("run", "serve")),
     ("Track", "tracking", ("replay", "explain")),
     ("Read", "reading", ("topics", "topic", "stories", "story", "alerts", "mine", "status", "export")),
     ("Read", "searching", ("search", "classify")),

@@ -1,4 +1,4 @@
-"""The command that keeps running."""
+"""The commands that keep running."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +9,16 @@ from state.alerts import Level
 from topicwire.cli.options import DEFAULT_STATE, Columns, Dates
 from topicwire.cli.output import print_json
 
+Folder = Annotated[
+    Path | None, typer.Option(metavar="DIR", envvar="TOPICWIRE_STATE", help="The folder that holds the store.")
+]
+Config = Annotated[
+    Path | None, typer.Option(metavar="FILE", envvar="TOPICWIRE_CONFIG", help="A settings file, in TOML.")
+]
+Listen = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="By default 127.0.0.1:8760. Beyond loopback, set a token.")
+]
+
 
 def run(
     sources: Annotated[
@@ -18,15 +28,9 @@ def run(
             help="Feed URLs, sites, OPML files, drop folders, files, kafka://HOST:PORT/TOPIC, well-known.",
         ),
     ] = None,
-    state: Annotated[
-        Path | None, typer.Option(metavar="DIR", envvar="TOPICWIRE_STATE", help="The folder that holds the store.")
-    ] = None,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", envvar="TOPICWIRE_CONFIG", help="A settings file, in TOML.")
-    ] = None,
-    listen: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="By default 127.0.0.1:8760. Beyond loopback, set a token.")
-    ] = None,
+    state: Folder = None,
+    config: Config = None,
+    listen: Listen = None,
     poll: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Between polls of a feed; by default 60.")
     ] = None,
@@ -60,3 +64,10 @@ def run(
         "dates": dates,
     }
     runner.run(config, flags, DEFAULT_STATE, (lambda event: print_json([event])) if json else None)
+
+
+def serve(state: Folder = None, config: Config = None, listen: Listen = None) -> None:
+    """Serve the dashboard and the HTTP API over a finished store. It polls nothing and delivers nothing."""
+    from topicwire.live import finished
+
+    finished.serve(config, {"state": state and str(state), "listen": listen}, DEFAULT_STATE)

@@ -13,6 +13,8 @@ from platformdirs import user_cache_path
 
 import topicwire
 from state.articles import Article, Reject
+from state.errors import TopicwireError
+from topicwire import owner
 from topicwire.cli import tables
 from topicwire.cli.access import writer
 from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Files, Json, State
@@ -34,8 +36,12 @@ def demo(
     json: Json = False,
 ) -> None:
     """Replay a bundled sample of fictional news, and show its alerts and topics."""
+    from topicwire.settings import DEFAULT_LISTEN
+
     if state is None:
         state = user_cache_path("topicwire") / "demo"
+        if running := owner.find(state):
+            raise TopicwireError(f"The demo's dashboard is at {running.url}; stop it to run the demo afresh.")
         shutil.rmtree(state, ignore_errors=True)
     with topicwire.Tracker(state) as tracker:
         done = _replay(tracker, [str(SAMPLE)], workers=0)
@@ -49,7 +55,10 @@ def demo(
         say("Topics", "bold")
         tables.topics(topics := tracker.topics())
     say("")
-    say(f"Look closer: topicwire topic {topics[0].id} --state {shlex.quote(str(state))}")
+    program, store = _program(), f"--state {shlex.quote(str(state))}"
+    say(f"Look closer: {program} topic {topics[0].id} {store}")
+    say(f"For the dashboard, run this and open http://{DEFAULT_LISTEN}")
+    say(f"  {program} serve {store}", "bold")
 
 
 def replay(
@@ -122,6 +131,14 @@ def explain(
             tables.explanation(explanation)
     if rejected:
         raise typer.Exit(BAD_LINES)
+
+
+def _program() -> str:
+    """How to call this program again: an environment that is not activated leaves it off the PATH."""
+    called, found = Path(sys.argv[0]), shutil.which("topicwire")
+    if called.suffix == ".py" or not called.is_file():
+        return f"{shlex.quote(sys.executable)} -m topicwire"
+    return "topicwire" if found and called.samefile(found) else shlex.quote(sys.argv[0])
 
 
 def _fields(article: Article) -> dict[str, Any]:

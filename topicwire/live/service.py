@@ -49,6 +49,8 @@ def rehearse() -> None:
 
 
 class Service:
+    is_live = True  # it follows the news and delivers alerts
+
     def __init__(self, state: Path, settings: Settings, terminal: Terminal = None) -> None:
         self.state = state
         self.settings = settings

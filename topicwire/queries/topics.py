@@ -87,7 +87,7 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     per_source = Counter(source for source, _ in {(entry.source, entry.report): None for entry in entries} if source)
     sample = [store.traces[position] for position in topic.older + topic.recent]
     itemsets = [[shown_as(item, sample) for item in itemset] for itemset in reversed(topic.itemsets)]
-    parents = list(_ancestors(store, topic))
+    parents = list(ancestors(store, topic))
     near = {store.topic(other).number for other in topic.related}.union(
         *(catalogue.posted(store, ("kin", own)) for own in (topic.number, *topic.absorbed))
     )
@@ -104,22 +104,22 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
         per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),
         itemsets=[itemset for itemset in itemsets if all(itemset)],
-        parents=_links(parents),
-        children=_links(children),
-        related=_links(other for other in others if other.number in related),
+        parents=links(parents),
+        children=links(children),
+        related=links(other for other in others if other.number in related),
         merged_from=topic.absorbed,
         split_from=topic.split_from or None,
     )
 
 
-def _ancestors(store: Store, topic: Topic) -> Iterator[Topic]:
+def ancestors(store: Store, topic: Topic) -> Iterator[Topic]:
     met = {topic.number}
     while topic.parent and (topic := store.topic(topic.parent)).number not in met:
         met.add(topic.number)
         yield topic
 
 
-def _links(some: Iterable[Topic]) -> list[TopicLink]:
+def links(some: Iterable[Topic]) -> list[TopicLink]:
     return [TopicLink(topic.number, label(topic)) for topic in some if topic.recent]
 
 

@@ -1,0 +1,1 @@
+"""The dashboard: pages rendered on the server, over the queries and operations of the API."""

@@ -1,0 +1,65 @@
+"""The editors' corrections. Each form makes one, and leads to the page that shows its effect."""
+
+from urllib.parse import urlencode
+
+from litestar import Router, get, post
+from litestar.response import Redirect
+
+from state.errors import TopicwireError
+from topicwire.api.common import Request, service_of
+from topicwire.corrections import Alias, Merge, MoveArticle, MoveStory, Mute, Rename, Unwatch, Watch
+from topicwire.dashboard.pages import Form, Page, onward, render, whole
+from topicwire.queries import coverage
+
+
+@post("/topics/{id:int}")
+async def correct_topic(request: Request, id: int) -> Redirect:
+    form, correct = await Form.of(request), service_of(request).correct
+    match form.text("action"):
+        case "rename":
+            await correct(Rename(id, form.text("label")))
+        case "merge":
+            id = (await correct(Merge(id, whole(form.text("other"))))).topic
+        case "mute" | "unmute" as action:
+            await correct(Mute(id, action == "mute"))
+    return onward(f"/topics/{id}")
+
+
+@post("/stories/{id:int}")
+async def move_story(request: Request, id: int) -> Redirect:
+    await service_of(request).correct(MoveStory(id, (await Form.of(request)).number("topic")))
+    return onward(f"/stories/{id}")
+
+
+@post("/articles/{number:int}")
+async def move_article(request: Request, number: int) -> Redirect:
+    service, target = service_of(request), (await Form.of(request)).number("story")
+    article = await service.ask(lambda store: coverage.article(store, number))
+    if article.id is None:
+        raise TopicwireError("An article without an id cannot be moved.")
+    moved = await service.correct(MoveArticle(article.id, target, article.source or ""))
+    return onward(f"/stories/{moved.story}")
+
+
+@get("/keywords")
+async def keywords(request: Request) -> Page:
+    watched, aliases = await service_of(request).ask(lambda store: (dict(store.head.watched), dict(store.head.aliases)))
+    return await render(request, "keywords", watched=watched, aliases=aliases)
+
+
+@post("/keywords")
+async def watch(request: Request) -> Redirect:
+    form = await Form.of(request)
+    gone = form.text("unwatch")
+    await service_of(request).correct(Unwatch(gone) if gone else Watch(form.text("keyword"), bool(form.text("expand"))))
+    return onward("/keywords")
+
+
+@post("/aliases")
+async def alias(request: Request) -> Redirect:
+    form = await Form.of(request)
+    await service_of(request).correct(Alias(form.text("variant"), form.text("name")))
+    return onward(f"/name?{urlencode({'q': form.text('name')})}")
+
+
+ROUTER = Router("/", route_handlers=[correct_topic, move_story, move_article, keywords, watch, alias])

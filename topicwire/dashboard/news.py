@@ -1,0 +1,135 @@
+"""The pages that show the news."""
+
+from typing import Annotated, Any
+
+from litestar import Router, get
+from litestar.params import QueryParameter
+from litestar.response import Redirect
+
+from state.alerts import Level
+from state.store import Store
+from topicwire.api.common import Count, Request, service_of
+from topicwire.dashboard import drawing
+from topicwire.dashboard.pages import Page, onward, render
+from topicwire.dashboard.subscriptions import followed
+from topicwire.dashboard.visits import visit_of
+from topicwire.queries import coverage, overview, status, stories, topics
+from topicwire.queries.articles import as_time
+
+TOPICS = 25
+LOOSE_STORIES = 6
+ALERTS = 25
+CHANGES = 40
+STORIES = 30
+REPORTS = 50
+MAPPED = 60
+Listed = Annotated[int, QueryParameter(ge=1, le=100_000)]
+Facts = dict[str, Any]
+
+
+@get("/")
+async def now(request: Request, offset: Count = 0, level: Level = "notable") -> Page:
+    def query(store: Store) -> Facts:
+        return {
+            "board": overview.board(store, TOPICS, offset),
+            "loose": [] if offset else overview.loose_stories(store, LOOSE_STORIES),
+            "alerts": overview.latest_alerts(store, level, ALERTS)[0],
+            "held": status.status(store),
+            "last_alert": store.head.alerts,
+        }
+
+    service = service_of(request)
+    facts = await service.ask(query, long=offset > 40 * TOPICS)
+    has_feeds = not facts["held"].articles and bool(await service.feeds.list())
+    following = await followed(service)
+    return await render(
+        request, "now", offset=offset, step=TOPICS, level=level, has_feeds=has_feeds, following=following, **facts
+    )
+
+
+@get("/topics/{id:int}")
+async def topic(request: Request, id: int, latest: Listed = STORIES) -> Page | Redirect:
+    """The address of a merged topic leads to the one that it joined."""
+    service = service_of(request)
+    shown, history = await service.ask(
+        lambda store: (topics.detail(store, id, latest), coverage.history(store, id, latest // 2 + 1)),
+        long=latest > 5 * STORIES,
+    )
+    if shown.id != id:
+        return onward(f"/topics/{shown.id}")
+    return await render(
+        request,
+        "topic",
+        topic=shown,
+        history=history,
+        latest=latest,
+        volume=drawing.volume(shown.per_day, history.marks),
+        matrix=drawing.matrix(history.items, shown.itemsets),
+        subscription=(await followed(service)).get(id),
+    )
+
+
+@get("/stories/{id:int}")
+async def story(request: Request, id: int, offset: Count = 0) -> Page | Redirect:
+    def query(store: Store) -> Facts:
+        shown = stories.detail(store, id, 1)
+        return {
+            "story": shown,
+            "topic": coverage.topic_link(store, shown.topic),
+            "first": coverage.reports(store, id, 1, 0)[0],
+            "reports": coverage.reports(store, id, REPORTS, offset),
+        }
+
+    facts = await service_of(request).ask(query)
+    if facts["story"].id != id:
+        return onward(f"/stories/{facts['story'].id}")
+    return await render(request, "story", offset=offset, step=REPORTS, **facts)
+
+
+@get("/articles/{number:int}")
+async def article(request: Request, number: int) -> Page:
+    def query(store: Store) -> Facts:
+        shown = coverage.article(store, number)
+        story = stories.summary(store, store.story(shown.story))
+        return {"article": shown, "story": story, "topic": coverage.topic_link(store, shown.topic)}
+
+    return await render(request, "article", **await service_of(request).ask(query))
+
+
+@get("/topics")
+async def hierarchy(request: Request) -> Page:
+    return await render(request, "hierarchy", trees=await service_of(request).ask(overview.hierarchy))
+
+
+@get("/map")
+async def world(request: Request) -> Page:
+    spots, nowhere = drawing.spots(await service_of(request).ask(lambda store: overview.whereabouts(store, MAPPED)))
+    return await render(request, "map", spots=spots, nowhere=nowhere)
+
+
+@get("/changes")
+async def changes(
+    request: Request,
+    since: Annotated[int | None, QueryParameter(ge=0, le=2**53)] = None,
+    before: Count = 0,
+    level: Level = "notable",
+) -> Page | Redirect:
+    """The reader's own starting point goes into the address, so that it means the same to others."""
+    if since is None:
+        return onward(f"/changes?since={visit_of(request).since or 0}")
+
+    def query(store: Store) -> Facts:
+        alerts, further = overview.latest_alerts(store, level, CHANGES, since, before)
+        start = store.alerts.find(since)
+        return {"alerts": alerts, "further": further, "start": start and as_time(start.time)}
+
+    service = service_of(request)
+    facts, following = await service.ask(query), await followed(service)
+    groups: dict[int, list[overview.Logged]] = {}
+    for logged in facts.pop("alerts"):
+        groups.setdefault(logged.topic.id if logged.topic else 0, []).append(logged)
+    ordered = sorted(groups.items(), key=lambda group: (group[0] not in following, not group[0]))
+    return await render(request, "changes", since=since, level=level, groups=ordered, following=following, **facts)
+
+
+ROUTER = Router("/", route_handlers=[now, topic, story, article, hierarchy, world, changes])

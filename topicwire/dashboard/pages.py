@@ -1,0 +1,113 @@
+"""What every page shares: templates, the masthead's facts, forms and errors."""
+
+from functools import cache
+from http import HTTPStatus
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from litestar import Response
+from litestar.datastructures import FormMultiDict, UploadFile
+from litestar.response import Redirect
+
+from state.errors import TopicwireError
+from topicwire.api.common import Request, service_of
+from topicwire.api.guard import Role
+from topicwire.dashboard import wording
+from topicwire.dashboard.visits import remembered, visit_of
+from topicwire.queries.articles import as_time
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+HOME = Path(__file__).parent
+Page = Response[str]
+
+
+@cache
+def templates() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # commands build the API too, and show no page
+
+    from topicwire.dashboard.drawing import sparkline
+
+    environment = Environment(
+        loader=FileSystemLoader(HOME / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    filters = (wording.count, wording.kind, wording.lapse, wording.marked, wording.paragraphs, wording.web_url)
+    environment.filters.update({function.__name__: function for function in (*filters, sparkline)})
+    return environment
+
+
+async def render(request: Request, template: str, status: int = 200, **context: object) -> Page:
+    service, role = service_of(request), request.state.role
+
+    def address(**changes: object) -> str:
+        """This page's, with some parameters changed or, if empty, left out."""
+        kept = {name: value for name, value in {**request.query_params, **changes}.items() if value}
+        return f"{request.url.path}?{urlencode(kept)}".rstrip("?")
+
+    visit = visit_of(request)
+    clock = await service.ask(lambda store: store.head.clock.now) if role else 0
+    html = (
+        templates()
+        .get_template(f"{template}.html")
+        .render(
+            path=request.url.path,
+            address=address,
+            may_read=role >= Role.READER,
+            may_edit=role >= Role.EDITOR,
+            has_session=request.state.has_session,
+            is_live=service.is_live,
+            clock=as_time(clock) if clock else None,
+            visit=visit,
+            **context,
+        )
+    )
+    return Response(
+        html, status_code=status, media_type="text/html", cookies=[remembered(request, visit)] if role else []
+    )
+
+
+def error_page(status: int, detail: str) -> Page:
+    """It reads nothing from the store, which may be what failed."""
+    html = templates().get_template("error.html").render(title=HTTPStatus(status).phrase, detail=detail)
+    return Response(html, status_code=status, media_type="text/html")
+
+
+def onward(path: str) -> Redirect:
+    return Redirect(path, status_code=303)
+
+
+class Form:
+    def __init__(self, fields: FormMultiDict) -> None:
+        self._fields = fields
+
+    @classmethod
+    async def of(cls, request: Request) -> "Form":
+        return cls(await request.form())
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        return [value.strip() for value in self._fields.getall(name, []) if isinstance(value, str) and value.strip()]
+
+    def number(self, name: str) -> int | None:
+        return whole(text) if (text := self.text(name)) else None
+
+    async def file(self, name: str) -> tuple[bytes, str] | None:
+        upload = self._fields.get(name)
+        return (await upload.read(), upload.filename) if isinstance(upload, UploadFile) and upload.filename else None
+
+
+def whole(text: str) -> int:
+    """An id as pages show it, with or without its sign."""
+    digits = text.removeprefix("#")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 16):
+        raise TopicwireError(f"{text!r} is not a number; a topic's or a story's stands above its heading.")
+    return int(digits)

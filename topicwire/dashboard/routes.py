@@ -1,0 +1,43 @@
+"""The dashboard's routes, put together."""
+
+import asyncio
+from contextlib import suppress
+
+from litestar import Response, Router, get
+
+from state.errors import NotFoundError, TopicwireError
+from topicwire.dashboard import editing, feeds, news, searching, session, subscriptions
+from topicwire.dashboard.pages import HOME, templates
+from topicwire.dashboard.places import gazetteer
+from topicwire.live.service import Service
+from topicwire.queries import topics
+
+ASSETS = {"style.css": "text/css", "script.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+
+@get("/static/{name:str}")
+async def asset(name: str) -> Response[bytes]:
+    if name not in ASSETS:
+        raise NotFoundError("There is no such file.")
+    return Response((HOME / "static" / name).read_bytes(), media_type=ASSETS[name])
+
+
+async def warm_up(service: Service) -> None:
+    """Load what the first visit to each page would wait for."""
+
+    def load() -> None:
+        for name in templates().list_templates():
+            templates().get_template(name)
+        gazetteer()
+
+    await asyncio.to_thread(load)
+    with suppress(TopicwireError):  # a page that needs the same will say what is wrong
+        await service.ask(lambda store: [topics.detail(store, one.id, 1) for one in topics.topics(store, 1)])
+        await service.searching.search("first small search", 1, {})
+
+
+ROUTER = Router(
+    "/",
+    include_in_schema=False,
+    route_handlers=[asset, *(part.ROUTER for part in (news, searching, feeds, subscriptions, editing, session))],
+)

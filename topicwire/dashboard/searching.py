@@ -1,0 +1,45 @@
+"""Search, and a name's page."""
+
+from collections import Counter
+
+from litestar import Router, get
+
+from operators.analysis.forms import name_form
+from state.errors import TopicwireError
+from topicwire.api.common import PAGE, Count, Request, service_of
+from topicwire.api.news import _time
+from topicwire.dashboard.pages import Page, render
+from topicwire.queries import overview
+from topicwire.results import SearchOptions
+
+NAMED_TOPICS = 8
+COMPANIONS = 12
+
+
+@get("/search")
+async def search(
+    request: Request, q: str = "", source: str = "", start: str = "", end: str = "", order: str = "", offset: Count = 0
+) -> Page:
+    options = SearchOptions(
+        source=source, start=_time("start", start), end=_time("end", end), latest=order == "latest", offset=offset
+    )
+    results = await service_of(request).searching.search(q, PAGE, options) if q.strip() else None
+    asked = {"q": q, "source": source, "start": start, "end": end, "order": order}
+    return await render(request, "search", results=results, offset=offset, step=PAGE, **asked)
+
+
+@get("/name")
+async def name(request: Request, q: str, offset: Count = 0) -> Page:
+    if not (form := name_form(q)):
+        raise TopicwireError("A name needs a letter or a digit.")
+    service = service_of(request)
+    results = await service.searching.search("", PAGE, SearchOptions(name=q, latest=True, offset=offset))
+    topics = await service.ask(lambda store: overview.topics_naming(store, form, NAMED_TOPICS))
+    beside = Counter(other for topic in topics for other in topic.names if name_form(other) != form)
+    companions = [other for other, _ in beside.most_common(COMPANIONS)]
+    return await render(
+        request, "name", name=q, results=results, topics=topics, companions=companions, offset=offset, step=PAGE
+    )
+
+
+ROUTER = Router("/", route_handlers=[search, name])

@@ -1,0 +1,59 @@
+"""Signing in and out, and marking the news as read. These change nothing but the browser's own cookies."""
+
+import re
+
+from litestar import Router, get, post
+from litestar.datastructures import Cookie
+from litestar.response import Redirect
+
+from topicwire.api.common import Request, service_of
+from topicwire.api.guard import MARK_READ, SESSION_SECONDS, SIGN_IN, SIGN_OUT, Role, cookie_name, session_for
+from topicwire.dashboard.pages import Form, Page, onward, render
+from topicwire.dashboard.visits import Visit, remembered, visit_of
+
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+@get(SIGN_IN)
+async def ask_token(request: Request, next: str = "/") -> Page | Redirect:
+    if request.state.role >= Role.EDITOR:
+        return onward(_own(next))
+    return await render(request, "sign_in", next=next, problem="")
+
+
+@post(SIGN_IN)
+async def sign_in(request: Request) -> Page | Redirect:
+    form = await Form.of(request)
+    if not (session := session_for(service_of(request).settings, form.text("token"))):
+        return await render(request, "sign_in", 403, next=form.text("next"), problem="That is not this server's token.")
+    return _with_session(request, onward(_own(form.text("next"))), session, SESSION_SECONDS)
+
+
+@post(SIGN_OUT)
+async def sign_out(request: Request) -> Redirect:
+    return _with_session(request, onward(SIGN_IN), "", 0)
+
+
+@post(MARK_READ)
+async def mark_read(request: Request) -> Redirect:
+    """Up to the alert that the page ended with, so what came since is not passed over."""
+    latest = visit_of(request).latest
+    since = min((await Form.of(request)).number("upto") or 0, latest)
+    reply = onward(f"/changes?since={since}")
+    reply.set_cookie(remembered(request, Visit(since, latest)))
+    return reply
+
+
+def _with_session(request: Request, reply: Redirect, value: str, seconds: int) -> Redirect:
+    name = cookie_name("session", request.headers.get("host", ""))
+    behind_tls = request.headers.get("origin", "").startswith("https://")
+    # Lax, so that a shared link opens signed in. The guard refuses every other request from another site.
+    reply.set_cookie(Cookie(name, value=value, max_age=seconds, httponly=True, samesite="lax", secure=behind_tls))
+    return reply
+
+
+def _own(path: str) -> str:
+    return path if _OWN_PATH.fullmatch(path) else "/"
+
+
+ROUTER = Router("/", route_handlers=[ask_token, sign_in, sign_out, mark_read])

@@ -1,0 +1,155 @@
+// Every page works without this. It adds the reader's time zone and theme, keys, and the live front page.
+"use strict";
+
+const LEVELS = ["major", "notable", "minor"];
+const NOTICES = ["topicwire.article.corrected", "topicwire.article.retracted"];
+const PAUSE_MS = 1500; // between two fetches of the page
+const IDLE_MS = 60000; // with no key or pointer for this long, the ranking may change
+
+const root = document.documentElement;
+const find = (selector, within = document) => within.querySelector(selector);
+const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function keepTheme(choice) {
+  try {
+    if (choice) localStorage.theme = root.dataset.theme = choice;
+    else if (localStorage.theme) root.dataset.theme = localStorage.theme;
+  } catch {
+    // Storage is refused, so the choice lasts for this page alone.
+  }
+}
+
+function offerTheme() {
+  const button = find("#theme");
+  if (!button) return;
+  button.hidden = false;
+  button.onclick = () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    keepTheme((root.dataset.theme || system) === "dark" ? "light" : "dark");
+  };
+}
+
+function localise(within) {
+  const options = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
+  const format = new Intl.DateTimeFormat("en-US", { ...options, hourCycle: "h23" });
+  for (const time of findAll("time", within)) {
+    const at = Object.fromEntries(format.formatToParts(new Date(time.dateTime)).map((p) => [p.type, p.value]));
+    time.textContent = `${at.day} ${at.month} ${"year" in time.dataset ? at.year + " " : ""}${at.hour}:${at.minute}`;
+  }
+  const zone = find("#zone", within);
+  if (zone) zone.textContent = format.resolvedOptions().timeZone;
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
+  if (event.key === "/") {
+    event.preventDefault();
+    find("[type=search]")?.focus();
+  } else if (event.key === "j" || event.key === "k") {
+    const rows = findAll("[data-row]");
+    rows[Math.max(rows.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1), 0)]?.focus();
+  }
+}
+
+// An alert is only a signal to fetch the page again, so nothing here builds markup out of news.
+function follow({ live, level }) {
+  const held = find("#held");
+  const line = find("#line");
+  let last = live;
+  let stream, waiting;
+  let [wanted, urgent, fetching, touched] = [false, false, false, Date.now()];
+
+  const isInUse = (part) => part.matches(":hover, :focus-within") || part.scrollTop > 0;
+  const newcomers = (list) => findAll("li[id]", list).filter((row) => !document.getElementById(row.id));
+
+  function showAlerts(list) {
+    for (const row of newcomers(list)) row.classList.add("arrived");
+    find("#alerts").replaceChildren(...list.children);
+    held.hidden = true;
+  }
+
+  function show(page, atOnce) {
+    const list = find("#alerts", page);
+    const count = newcomers(list).length;
+    if (atOnce || !isInUse(find("#alerts")) || !find("#alerts li[id]")) showAlerts(list);
+    else if (count) {
+      waiting = list;
+      held.textContent = `${count} new`;
+      held.hidden = false;
+    }
+    const isIdle = Date.now() - touched > IDLE_MS && scrollY === 0;
+    if (atOnce || isIdle || !find("#board [data-row], #loose [data-row]")) {
+      for (const id of ["#board", "#loose"]) find(id).replaceWith(find(id, page));
+    }
+  }
+
+  async function refresh(atOnce = false) {
+    [wanted, urgent] = [true, urgent || atOnce];
+    if (fetching) return;
+    fetching = true;
+    while (wanted && !document.hidden) {
+      const now = urgent;
+      wanted = urgent = false;
+      try {
+        const reply = await fetch(location.href);
+        if (reply.redirected) return location.reload(); // signed out
+        if (!reply.ok) throw new Error(reply.statusText);
+        const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+        localise(page);
+        show(page, now);
+      } catch {
+        urgent ||= now; // the next refresh makes up for it
+      }
+      await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    }
+    fetching = false;
+  }
+
+  // A browser allows a server six connections, so a hidden tab gives up its own.
+  function connect() {
+    stream?.close();
+    if (document.hidden) return;
+    stream = new EventSource(`/api/alerts/stream${last && "?after=" + last}`);
+    stream.onopen = stream.onerror = ({ type }) => {
+      line.textContent = type === "open" ? "● live" : "reconnecting…";
+      line.classList.toggle("open", type === "open");
+    };
+    stream.onmessage = (message) => {
+      const alert = JSON.parse(message.data);
+      last = alert.id;
+      if (NOTICES.includes(alert.type)) refresh(true); // withdrawn text must go, whatever moves
+      else if (LEVELS.indexOf(alert.data.level) <= LEVELS.indexOf(level)) refresh();
+    };
+  }
+
+  held.onclick = () => {
+    showAlerts(waiting);
+    find("#alerts").scrollTop = 0;
+  };
+  for (const type of ["pointermove", "keydown", "scroll"]) addEventListener(type, () => (touched = Date.now()));
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) {
+      last = ""; // the page that is about to be fetched covers what was missed
+      refresh(true);
+    }
+    connect();
+  });
+  setInterval(() => {
+    if (stream?.readyState === EventSource.CLOSED) connect();
+    refresh();
+  }, find("[data-row]") ? IDLE_MS / 2 : IDLE_MS / 12);
+  connect();
+}
+
+keepTheme();
+addEventListener("keydown", onKey);
+addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+addEventListener("DOMContentLoaded", () => {
+  localise(document);
+  offerTheme();
+  const live = find("[data-live]");
+  if (live) follow(live.dataset);
+});

@@ -1,0 +1,136 @@
+"""The pages of subscriptions, and following a topic in one click."""
+
+import asyncio
+import re
+from urllib.parse import quote
+
+import msgspec
+from litestar import Router, get, post
+from litestar.datastructures import FormMultiDict
+from litestar.response import Redirect
+
+from operators.lin.beats import roll
+from state.errors import NotFoundError, TopicwireError
+from state.subscriptions import SubscriptionSpec
+from stream.delivery.watchlist import read_watch_list
+from topicwire import views
+from topicwire.api.common import PAGE, Request, is_operator, service_of
+from topicwire.dashboard.pages import Form, Page, onward, render, whole
+from topicwire.dashboard.wording import KINDS
+from topicwire.live.service import Service
+
+SEARCHED = 500  # the latest alerts, for a subscription's page
+_FOLLOWING = re.compile(r"topic-(\d{1,15})", re.ASCII)
+
+
+async def followed(service: Service) -> dict[int, str]:
+    """The topics that are followed in one click, merges followed, with the names of their subscriptions."""
+    named = filter(None, (_FOLLOWING.fullmatch(one.name) for one in await service.delivery.list()))
+    names = {int(found[1]): found[0] for found in named}
+    return await service.ask(
+        lambda store: {store.topic(id).number: name for id, name in names.items() if 0 < id <= store.head.topics}
+    )
+
+
+@post("/topics/{id:int}/follow")
+async def follow(request: Request, id: int) -> Redirect:
+    service, wanted = service_of(request), bool((await Form.of(request)).text("follow"))
+    name = (await followed(service)).get(id)
+    if wanted and not name:
+        await service.delivery.add(SubscriptionSpec(f"topic-{id}", topics=(id,)), is_operator(request))
+    elif name and not wanted:
+        await service.delivery.remove(name)
+    return onward(f"/topics/{id}")
+
+
+@get("/subscriptions")
+async def subscriptions(request: Request) -> Page:
+    return await render(request, "subscriptions", subscriptions=await service_of(request).delivery.list())
+
+
+@get("/subscribe")
+async def draft(request: Request) -> Page:
+    """The address may fill in what to follow, but not where to send it."""
+    given = [(name, value) for name, value in request.query_params.multi_items() if name not in ("to", "secret")]
+    return await _draft(request, Form(FormMultiDict(given)))
+
+
+@post("/subscribe")
+async def subscribe(request: Request) -> Page | Redirect:
+    service, form, watch = service_of(request), await Form.of(request), ""
+    try:
+        # A browser forgets the chosen file with the page, so the list is carried along as text.
+        watch = form.text("watch")
+        if upload := await form.file("watch_list"):
+            watch = msgspec.json.encode(await asyncio.to_thread(read_watch_list, *upload)).decode()
+        spec = _spec(form, watch)
+        if form.text("preview"):
+            tried = await service.delivery.preview(spec, PAGE)
+            return await _draft(
+                request, form, watch, preview=msgspec.convert(tried, views.Preview, from_attributes=True)
+            )
+        await service.delivery.add(spec, is_operator(request))
+    except (TopicwireError, msgspec.DecodeError) as error:
+        return await _draft(request, form, watch, problem=str(error))
+    return onward(f"/subscriptions/{quote(spec.name)}")
+
+
+@get("/subscriptions/{name:str}")
+async def subscription(request: Request, name: str, article: str = "", source: str = "") -> Page:
+    verdict = problem = None
+    try:
+        verdict = await service_of(request).delivery.why_not(article, name, source) if article else None
+    except TopicwireError as error:
+        problem = str(error)
+    return await _page(request, name, verdict=verdict, problem=problem, article=article)
+
+
+@post("/subscriptions/{name:str}")
+async def act(request: Request, name: str) -> Page | Redirect:
+    delivery = service_of(request).delivery
+    match (await Form.of(request)).text("action"):
+        case "remove":
+            await delivery.remove(name)
+            return onward("/subscriptions")
+        case "resume":
+            await delivery.resume(name)
+        case "test":
+            return await _page(request, name, trials=await delivery.send_test(name))
+    return onward(f"/subscriptions/{quote(name)}")
+
+
+def _spec(form: Form, watch: str) -> SubscriptionSpec:
+    def listed(name: str) -> list[str]:
+        return [part.strip() for part in form.text(name).split(",") if part.strip()]
+
+    fields = {
+        **{name: listed(name) for name in ("names", "words", "sources", "digest")},
+        **{name: form.texts(name) for name in ("types", "beats")},
+        **{name: form.text(name) for name in ("level", "secret", "quiet", "timezone")},
+        "topics": list(map(whole, listed("topics"))),
+        "to": form.text("to").split(),
+        "watch": watch and msgspec.json.decode(watch),
+    }
+    given = {name: value for name, value in fields.items() if value}
+    return msgspec.convert({"name": form.text("name"), **given}, SubscriptionSpec)
+
+
+async def _draft(
+    request: Request, form: Form, watch: str = "", preview: views.Preview | None = None, problem: str = ""
+) -> Page:
+    beats = await service_of(request).ask(lambda store: sorted(roll(store)))
+    facts = {"form": form, "watch": watch, "beats": beats, "kinds": KINDS, "preview": preview, "problem": problem}
+    return await render(request, "subscribe", 400 if problem else 200, **facts)
+
+
+async def _page(request: Request, name: str, **outcome: object) -> Page:
+    delivery = service_of(request).delivery
+    if not (found := [one for one in await delivery.list() if one.name == name]):
+        raise NotFoundError(f"There is no subscription {name!r}.")
+    alerts = msgspec.convert(await delivery.latest(name, PAGE, SEARCHED), list[views.Alert])
+    return await render(
+        request, "subscription", 200, subscription=found[0], alerts=alerts, searched=SEARCHED, **outcome
+    )
+
+
+ROUTER = Router("/", route_handlers=[follow, subscriptions, draft, subscribe, subscription, act])

@@ -1,0 +1,177 @@
+"""The desk at a glance. Each query reads a bounded part of the store, however long its history."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain, islice, takewhile
+from math import ceil
+
+from msgspec import Struct
+
+from operators.clock import DAY, HOUR
+from operators.volume import working_day
+from state.alerts import Level
+from state.store import Store
+from state.topics import Topic
+from stream import catalogue
+from stream.catalogue import ROWS
+from topicwire.queries import stories, topics
+from topicwire.queries.alerts import LEVELS, render, topic_of
+from topicwire.queries.articles import as_time, live
+from topicwire.views import Alert, StorySummary, TopicLink, TopicSummary
+
+PULSE_DAYS = 28  # at most
+SOURCES_AMONG = 200  # a topic's latest articles
+ALERTS_SEARCHED = 3_000
+STORIES_SEARCHED = 400
+TOPICS_SEARCHED = 400
+LASTING_DAYS = 20  # of the stream's volume, over which a topic's size counts in the hierarchy
+PLACED_AMONG = 8  # a topic's reports
+OPENING = 600  # characters
+
+
+class Pulse(Struct):
+    topic: TopicSummary
+    volume: list[int]  # reports in equal steps up to the stream's clock
+    sources: int
+    more_sources: bool  # older articles were not counted
+    is_new: bool
+
+
+class Board(Struct):
+    rows: list[Pulse]
+    start: datetime  # of the volumes
+    hourly: bool
+
+
+class Loose(Struct):
+    story: StorySummary
+    broke: bool
+
+
+class Logged(Struct):
+    alert: Alert
+    topic: TopicLink | None  # the one that it now concerns
+
+
+class Branch(TopicLink):
+    reports: int
+    faded: bool
+    related: list[TopicLink]
+    children: list["Branch"]
+
+
+class Whereabouts(Struct):
+    topic: TopicSummary
+    places: dict[str, float]  # by normalised form
+    text: str  # the openings of the reports that name them
+
+
+def board(store: Store, limit: int, offset: int) -> Board:
+    shown = list(topics.topics(store, limit, offset))
+    now = store.head.clock.now
+    age = now - min((store.topics[topic.id].created for topic in shown), default=now)
+    step, steps = (2 * HOUR, 24) if age < 2 * DAY else (DAY, min(max(ceil(age / DAY) + 1, 7), PULSE_DAYS))
+    start = (now // step + 1 - steps) * step
+    return Board([_pulse(store, topic, start, step, steps) for topic in shown], as_time(start), step < DAY)
+
+
+def _pulse(store: Store, summary: TopicSummary, start: float, step: float, steps: int) -> Pulse:
+    topic, sheets = store.topics[summary.id], catalogue.sheets(store, "entries")
+    members = [store.stories[number] for number in topic.stories]
+    volume = [0] * steps
+    for number in chain.from_iterable(story.articles for story in members if story.last >= start):
+        sheet, row = sheets[number // ROWS], number % ROWS
+        if sheet.latest >= start and sheet.sizes[row] and 0 <= (nth := int((sheet.marks[row] - start) // step)) < steps:
+            volume[nth] += 1
+    numbers = sorted(chain.from_iterable(story.articles for story in members))
+    sources = {entry.source.casefold() for entry in live(store, numbers[-SOURCES_AMONG:]) if entry.source}
+    told = min(catalogue.posted(store, ("told", topic.number)), default=0)
+    is_new = (
+        bool(told) and store.alerts[told].type == "topic.new" and store.head.clock.now - store.alerts[told].time < DAY
+    )
+    return Pulse(summary, volume, len(sources), len(numbers) > SOURCES_AMONG and len(sources) > 1, is_new)
+
+
+def loose_stories(store: Store, limit: int) -> list[Loose]:
+    """Stories in no topic: those that broke within a day, then the largest and freshest."""
+    recent = takewhile(
+        lambda alert: store.head.clock.now - alert.time < DAY,
+        islice(store.alerts.scan(store.head.alerts, backwards=True), ALERTS_SEARCHED),
+    )
+    broke = dict.fromkeys(store.story(alert.subject).number for alert in recent if alert.type == "story.breaking")
+    ranked = catalogue.ranked(catalogue.all_sheets(store, "stories"), catalogue.PLAIN, working_day(store.head) / 2)
+    numbers = dict.fromkeys([*broke, *(number for _, number in islice(ranked, STORIES_SEARCHED))])
+    loose = (story for story in map(store.stories.__getitem__, numbers) if story.reports and not story.topic)
+    return [Loose(stories.summary(store, story), story.number in broke) for story in islice(loose, limit)]
+
+
+def latest_alerts(store: Store, level: Level, limit: int, after: int = 0, before: int = 0) -> tuple[list[Logged], int]:
+    """Newest first, with the `before` from which to go on, or 0 at the end. Muted ones are left out."""
+    levels, found = LEVELS[: LEVELS.index(level) + 1], list[Logged]()
+    for nth, alert in enumerate(store.alerts.scan(before - 1 if before else store.head.alerts, backwards=True)):
+        if alert.number <= after:
+            break
+        if len(found) == limit or nth == ALERTS_SEARCHED:
+            return found, alert.number + 1
+        if alert.level in levels and not alert.muted:
+            topic = store.topics[number] if (number := topic_of(store, alert)) else None
+            link = TopicLink(number, topics.label(topic)) if topic and topic.recent else None
+            found.append(Logged(render(store, alert), link))
+    return found, 0
+
+
+def hierarchy(store: Store) -> list[Branch]:
+    """The trees of the larger recent topics, the largest first. A topic without kin is a tree too."""
+    branches: dict[int, Branch] = {}
+    roots: list[Branch] = []
+
+    def branch(topic: Topic) -> Branch:
+        if topic.number not in branches:
+            related = [other for other in map(store.topic, topic.related) if other.number != topic.number]
+            branches[topic.number] = grown = Branch(
+                topic.number, topics.label(topic), topic.reports, bool(topic.faded), topics.links(related), []
+            )
+            line = [other for other in topics.ancestors(store, topic) if other.recent]
+            # A merge can close a circle of parents, so the one that is met first stays on top.
+            is_child = line and not (line[0].number in branches and line[0].number in unplaced)
+            unplaced.add(topic.number)
+            (branch(line[0]).children if is_child else roots).append(grown)
+            unplaced.remove(topic.number)
+        return branches[topic.number]
+
+    unplaced: set[int] = set()
+    for topic in _lasting(store):
+        branch(topic)
+    for grown in branches.values():
+        grown.children.sort(key=lambda child: -child.reports)
+    return sorted(roots, key=lambda root: -root.reports)
+
+
+def topics_naming(store: Store, form: str, limit: int) -> list[TopicSummary]:
+    """The larger recent topics that have a name among their chief ones."""
+    item = store.head.aliases.get(form, (form,))[0]
+    naming = (topic for topic in _lasting(store) if any(own == item for own, _, _ in topic.profile))
+    return [topics.summary(store, topic) for topic in islice(naming, limit)]
+
+
+def whereabouts(store: Store, limit: int) -> list[Whereabouts]:
+    """The places that the hottest topics name. One that a report names earlier counts for more."""
+    found = []
+    for summary in topics.topics(store, limit):
+        sample = store.topics[summary.id].older + store.topics[summary.id].recent
+        traces = [store.traces[position] for position in sample[:: -ceil(len(sample) / PLACED_AMONG)]]
+        places: dict[str, float] = Counter()
+        for trace in traces:
+            for nth, form in enumerate(group[1] for group in trace.groups if group[0] == "LOC"):
+                places[form] += 1 / (1 + nth / 2) / len(traces)
+        articles = [store.articles[trace.article] for trace in traces]
+        text = " ".join(" | ".join(f"{one.title} | {one.body[:OPENING]}" for one in articles).split())
+        found.append(Whereabouts(summary, dict(places), text))
+    return found
+
+
+def _lasting(store: Store) -> Iterator[Topic]:
+    scale = LASTING_DAYS * working_day(store.head)
+    ranked = catalogue.ranked(catalogue.all_sheets(store, "topics"), catalogue.PLAIN, scale)
+    return (store.topics[number] for _, number in islice(ranked, TOPICS_SEARCHED))
