@@ -6,9 +6,10 @@ from typing import NamedTuple
 from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
+from operators.analysis.terms import TERM_MASK
 from operators.lin.signatures import Signatures, dot, unit
 from operators.lin.words import content_words
-from state.articles import STEMS, Article
+from state.articles import CAPITALS, STEMS, Article
 from state.beats import Family
 from state.store import Store
 from state.table import Table
@@ -16,6 +17,7 @@ from state.table import Table
 # Spread over the stream's stories finds its stock phrases, but would also bury a subject that fills the stream.
 SPREAD_SHARE = 0.3
 ONE_WORD = 0.9  # a short text's cosine must be more than one shared word of mean weight could give
+SHORT_TEXT, NAME_WEIGHT = 40, 1.6  # in so few terms, little but the names tells one subject from another
 OPENING = 1_000  # characters
 
 Vector = Mapping[int, float]
@@ -56,7 +58,12 @@ def vector_of(terms: bytes, weights: bytes, view_ends: tuple[int, ...]) -> dict[
     """From the fields of a trace."""
     size, both = view_ends[STEMS], memoryview(weights).cast("h")
     rows = zip(memoryview(terms).cast("I")[:size], both[: 2 * size : 2], both[1 : 2 * size : 2], strict=True)
-    return {term: SPREAD_SHARE * spread + (1 - SPREAD_SHARE) * rarity for term, spread, rarity in rows}
+    vector = {term: SPREAD_SHARE * spread + (1 - SPREAD_SHARE) * rarity for term, spread, rarity in rows}
+    if size < SHORT_TEXT:
+        for term in memoryview(terms).cast("I")[size : view_ends[CAPITALS]]:
+            if term & TERM_MASK in vector:
+                vector[term & TERM_MASK] *= NAME_WEIGHT
+    return vector
 
 
 def fits(family: Family, vector: Vector) -> dict[str, Fit]:

@@ -122,11 +122,9 @@ class Signatures(Generic[Term]):
             return None
         return self._settled(text, best, scores[best]) if second_level else best
 
-    def several(
-        self, text: Mapping[Term, float], cutoffs: Mapping[str, float], scores: Mapping[str, float] | None = None
-    ) -> list[str]:
+    def several(self, text: Mapping[Term, float], cutoffs: Mapping[str, float]) -> list[str]:
         """The topics that pass their cutoffs and are equivalent to the best (6.2.2)."""
-        scores = scores or self.similarities(text)
+        scores = self.similarities(text)
         return [topic for topic, bar in self.bars(text, cutoffs, scores).items() if scores[topic] >= bar]
 
     def bars(

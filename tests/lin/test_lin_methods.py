@@ -40,6 +40,12 @@ def test_a_text_gets_every_topic_that_is_nearly_as_good_as_its_best():
     assert topics.identify({"golf": 1}) is None
 
 
+def test_a_match_no_better_than_topics_are_to_each_other_can_be_passed():
+    topics = Signatures.learn({name: [{name: 1, "price": 1}] for name in ("oil", "tin", "tea")}, idf="none")
+    assert [topics.identify({"oil": 1, "golf": 2}, passing=passing) for passing in (False, True)] == ["oil", None]
+    assert topics.identify({"oil": 1}, passing=True) == "oil"
+
+
 def test_the_three_treatments(concepts):
     found = [set(terms_of("The air forces bought geese", t, concepts.taxonomy)) for t in ("words", "lemmas", "phrases")]
     assert found == [
