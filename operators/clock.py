@@ -29,7 +29,7 @@ def read_date(clock: Clock, date: float, article: int) -> tuple[float | None, in
     if doubted is not None:
         if clock.dates == 2 and date < now - LEAP:
             return date, doubted[1], date
-        if date > now + LEAP:
+        if date > now + LEAP and article != doubted[1]:  # its own next version proves nothing
             now = confirmed = min(doubted[0], date)
             earlier = doubted[1]
     if date > now + LEAP:

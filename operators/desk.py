@@ -2,6 +2,8 @@
 
 from math import inf
 
+from msgspec.structs import replace
+
 from operators.admission import identity
 from operators.admission.gate import Gate
 from operators.admission.reports import Analyse, Reports
@@ -20,7 +22,7 @@ from operators.subscriptions.subscribers import Subscribers
 from operators.topics.keeper import TopicKeeper
 from operators.topics.repartition import Repartition
 from operators.window import Window
-from state.articles import Reject
+from state.articles import Article, Reject
 from state.inputs import Arrival, Forget, Input, Subscribe, Teach, Tick, Unsubscribe
 from state.store import Store
 
@@ -73,21 +75,28 @@ class Desk:
     def _arrive(self, arrival: Arrival) -> None:
         store, article = self.store, arrival.article
         digest = identity.digest(article)
-        if store.seen.find(digest) is not None:
+        if store.seen.find(digest) is not None and not _may_recur(arrival):
             return
         keys = identity.keys_of(article)
-        number = store.head.entries + 1
+        number = identity.stored_version(store, article, keys) or store.head.entries + 1
+        is_first_date = not store.head.clock.now
         if arrival.received is not None:
             self._advance(arrival.received)
-        elif dates := [date for date in (article.published, article.updated) if date is not None]:
-            confirmed, doubted, target = read_date(store.head.clock, max(dates), number)
+        elif date := max(filter(None, (article.published, article.updated)), default=None):
+            confirmed, doubted, target = read_date(store.head.clock, date, number)
             if confirmed is not None:
                 self._advance(confirmed)
                 self._retime(doubted, confirmed)
             self._advance(target)
-        number = identity.stored_version(store, article, keys) or number
+        if is_first_date and store.head.clock.now:
+            for undated in range(1, store.head.entries + 1):
+                self._retime(undated, store.head.clock.now)
         store.seen.put(digest, number)
         self.gate.admit(arrival, keys, number)
+        if article.status != "usable":
+            notice = replace(arrival, article=Article(status=article.status))
+            for other in identity.other_forms(store, article, keys, number):
+                self.gate.admit(notice, [], other)
 
     def _advance(self, target: float) -> None:
         """Do all that falls due up to a time, each at its own time, so that the steps taken make no difference."""
@@ -105,16 +114,23 @@ class Desk:
                 self.repartition.run()
 
     def _retime(self, number: int, moment: float) -> None:
-        """Give the article whose date was doubted the time that the next one bore out."""
+        """Give an article whose date was doubted or missing the time that the next one bore out."""
         head = self.store.head
         head.clock.now = moment
         entry = self.store.entries.find(number)
         if entry is None:
             return
         self.store.entries.edit(number).moment = moment
-        if entry.position:
+        if entry.position >= head.window_start:
             self.window.retime(entry.position, moment)
             story = self.store.stories.edit(entry.story)
             story.last = moment
-            if len(story.reports) == 1:
+            if len(story.reports) == 1 or not story.first:
                 story.first = moment
+
+
+def _may_recur(arrival: Arrival) -> bool:
+    """A bare notice to withhold says nothing of which version it means, so live it holds each time it comes."""
+    article = arrival.article
+    is_bare = not (article.version or article.updated or article.published or identity.has_text(article))
+    return arrival.received is not None and article.status == "withheld" and is_bare

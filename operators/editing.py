@@ -67,6 +67,7 @@ class Editing:
             member.nearest, member.confidence = 0, 0.0
         origin.sealed = destination.sealed = True
         self.reports.recount(entry, None)
+        self.reports.reconsider(entry)
         self._refresh((topic, destination.topic))
 
     def _alias(self, variant: str, name: str) -> None:

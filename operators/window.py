@@ -4,6 +4,7 @@ import numpy as np
 
 from operators.admission.coreference import Coreference
 from operators.admission.genres import Genres
+from operators.alerts import wording
 from operators.analysis.terms import phrase_ids
 from operators.clock import DAY
 from operators.stories.index import StoryIndex
@@ -52,7 +53,9 @@ class Window:
             del basket[source], shown[source]
         subject = next(iter(basket), "")
         genre = self.genres.judge(analysis, source, entry.moment, subject)
-        if genre == "news" and entry.genre == "routine":  # a version or a rewrite of a routine item
+        if genre != "news" and not (analysis.formulaic or analysis.digest) and self._has_toll(entry):
+            genre = "news"  # a daily count of the dead recurs, but is no routine
+        elif genre == "news" and entry.genre == "routine":  # a version or a rewrite of a routine item
             genre = "routine"
         if self._watched and (watched := self._watched_in(analysis)):
             basket = {WATCHED + keyword: 1 for keyword in watched} | dict(
@@ -140,6 +143,9 @@ class Window:
             trace.shown = {old: text for old, text in trace.shown.items() if old != item} | {name: shown}
             self.itemsets.update(position, basket)
         return positions
+
+    def _has_toll(self, entry: Entry) -> bool:
+        return wording.toll(wording.opening(self.store.articles[entry.number])) > 0
 
     def _named(self, analysis: Analysis, groups: tuple[tuple[str, ...], ...]) -> tuple[dict[str, int], dict[str, str]]:
         basket: dict[str, int] = {}

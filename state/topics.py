@@ -20,6 +20,7 @@ class Told(Struct, omit_defaults=True, gc=False):
     core: list[str]  # those that they take it to be about now
     turns: dict[str, float] = {}  # kind of turn -> when it was told
     toll: int = 0
+    told_by: dict[str, int] = {}  # a kind of turn, or "toll" -> the article that reported it
     major_change: float | None = None  # when
     fits: list[float] = []  # the latest reports' cosines to `signature`
     surging: bool = False  # its pace must fall back before it can surge again

@@ -1,11 +1,13 @@
 """Whether an article under a new id is a reprint or a rewrite of an earlier one."""
 
+from operators.admission.genres import are_strangers
+from operators.admission.identity import overlap
 from operators.clock import DAY, HOUR
 from operators.stories.index import WEIGHTINGS
 from operators.stories.keeper import JOIN
 from operators.stories.matcher import Candidate
 from operators.window import Window
-from state.articles import CAPITALS, LEAD, PAIRS, STEMS, Analysis
+from state.articles import CAPITALS, LEAD, PAIRS, STEMS, Analysis, Article
 from state.records import Role, Trace
 
 FULL_TEXT_WORDS = 40
@@ -15,6 +17,7 @@ REWRITE_LIFE = 12 * HOUR
 FLASH_LIFE = 1.5 * HOUR
 NEAR_COPY = 0.85
 REWORDED = 0.75
+STOCK_OVERLAP = 0.3
 SAME_LEAD = 0.5
 FLASH_LEAD = 0.18
 
@@ -26,6 +29,13 @@ def same_text(window: Window, analysis: Analysis, moment: float) -> Trace | None
     trace = window.store.traces[positions[-1]]
     is_short = analysis.body_words < FULL_TEXT_WORDS or analysis.formulaic
     return None if is_short and abs(moment - trace.moment) > SHORT_TEXT_LIFE else trace
+
+
+def has_stock_body(article: Article, earlier: Article) -> bool:
+    """Whether its body is a notice about cookies or subscriptions: met before, and nothing to do with its headline."""
+    if not article.body or not article.title or article.body != earlier.body:
+        return False
+    return max(overlap(article.title, article.body), overlap(article.title, earlier.title)) < STOCK_OVERLAP
 
 
 def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candidate]) -> tuple[Trace, Role] | None:
@@ -41,7 +51,7 @@ def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candi
             if is_full and is_near_copy and cosines[CAPITALS * WEIGHTINGS] >= NEAR_COPY:
                 return earlier, "reprint"
             continue
-        if _rewrites(trace, earlier, amends, candidate, is_near_copy):
+        if not are_strangers(trace, earlier) and _rewrites(trace, earlier, amends, candidate, is_near_copy):
             return earlier, "rewrite"
     return None
 

@@ -33,8 +33,15 @@ class Gate:
             store.entries.put(number, entry)
         else:
             stored = store.articles[number]
-            if entry.state == "killed" or not (article.status == "canceled" or identity.supersedes(article, stored)):
+            if entry.state == "killed":
+                if not entry.source:  # a kill that came first was meant for this source's article, not another's
+                    store.entries.edit(number).source = article.source
                 return
+            if article.status != "canceled" and not identity.supersedes(article, stored):
+                if not identity.restricts(article, stored):
+                    return
+                status = stored.status if article.status == "usable" else article.status
+                article = Article(status=status, embargo=article.embargo or stored.embargo)  # its text is out of date
             unchanged = (article.title, article.body) == (stored.title, stored.body)
             article = _over(stored, article)
             store.entries.edit(number)
@@ -42,6 +49,7 @@ class Gate:
             if unchanged and entry.state == self._state_of(article) == "live":
                 store.articles.put(number, article)
                 if (article.urgency, article.categories) != (stored.urgency, stored.categories):
+                    self.reports.reconsider(entry)
                     self.on_shown(entry)
                 return
         identity.file_under(store, keys, number)
@@ -51,11 +59,11 @@ class Gate:
         was = replace(entry)
         entry.state = self._state_of(article)
         entry.quiet = arrival.quiet and entry.state == "live"
-        if not entry.story and article.published is not None:
+        if not entry.story and article.published:  # 1970 to the second is a missing date
             entry.moment = min(article.published, store.head.clock.now)
         if entry.state == "live":
-            has_words = analysis.title_words or analysis.body_words
-            self.reports.show(entry, analysis if has_words else None, relinked)
+            is_own_text = (article.title, article.body) == (arrival.article.title, arrival.article.body)
+            self.reports.show(entry, analysis if is_own_text else None, relinked)
             self.notices.revised(entry, was, stored)
             if not was.story and entry.report != number:
                 self.notices.linked(entry, self.reports.members(entry), analysis.amends, relinked)

@@ -59,6 +59,16 @@ def follows_routine(trace: Trace, earlier: Trace, cosines: Floats) -> bool:
     return is_short and bool(cosines[PAIRS * WEIGHTINGS + 1] >= ROUTINE_PHRASING)
 
 
+def are_strangers(one: Trace, other: Trace) -> bool:
+    """Whether both have a subject, and neither mentions any word of the other's."""
+    if not one.subject or not other.subject:
+        return False
+    mentioned = [
+        {word for group in trace.groups for form in group[1:] for word in form.split()} for trace in (one, other)
+    ]
+    return mentioned[1].isdisjoint(one.groups[0][1].split()) and mentioned[0].isdisjoint(other.groups[0][1].split())
+
+
 def _tally(tallies: dict[Key, dict[Value, int]], key: Key, value: Value, step: int) -> None:
     counts = tallies.setdefault(key, {})
     if count := counts.pop(value, 0) + step:

@@ -6,12 +6,13 @@ from itertools import islice
 
 import msgspec
 
+from operators.clock import DAY
 from state.articles import Article
 from state.store import Store
 
 MAX_NAMESAKES = 16  # compared among the articles that share an id or a link
 _encode = msgspec.msgpack.Encoder().encode
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w{4,}")
 
 
 def digest(value: object) -> int:
@@ -54,21 +55,29 @@ def stored_version(store: Store, article: Article, keys: list[int]) -> int:
     for number in numbers:
         if _is_same_item(store.articles[number], article):
             return number
-    if numbers and (not has_text(article) or article.status != "usable" or article.version or article.updated):
+    is_notice = not has_text(article) or article.status != "usable"
+    if numbers and (is_notice or _is_marked_as_version(store.articles[numbers[0]], article)):
         return numbers[0]
-    # A notice that came first may have named the article by its link alone.
+    # One of an article and its notice may go by the link alone.
     for key in keys[1:]:
         for number in namesakes(store, key, article.source, article.origin):
-            if store.entries[number].id is None and store.entries[number].state != "live":
+            if store.entries[number].id is None and (is_notice or store.entries[number].state != "live"):
                 return number
     return 0
+
+
+def other_forms(store: Store, notice: Article, keys: list[int], number: int) -> list[int]:
+    """The other articles that a notice names by id or link and that tell the same story: a flash, an earlier edit."""
+    story = store.entries[number].story
+    named = {other for key in keys for other in namesakes(store, key, notice.source, notice.origin)}
+    return sorted(other for other in named - {number} if story and store.entries[other].story == story)
 
 
 def relinked(store: Store, article: Article, keys: list[int]) -> int:
     """A live article with the same link and much the same text under another id, or 0."""
     for key in keys[1:]:
         for number in namesakes(store, key, article.source, article.origin):
-            if store.entries[number].state == "live" and _resembles(store.articles[number], article):
+            if store.entries[number].state == "live" and resembles(store.articles[number], article):
                 return number
     return 0
 
@@ -91,8 +100,10 @@ def supersedes(article: Article, stored: Article) -> bool:
         return dates[0] > dates[1]
     if article.status != "usable":
         return True
-    # In no known order, an article neither lifts a notice that preceded it nor undoes a numbered revision.
-    return has_text(stored) and not (numbers[1] > (1,) and not numbers[0])
+    # In no known order, only a numbered revision lifts a notice that preceded it, and nothing undoes one.
+    if not has_text(stored):
+        return not numbers[1] and numbers[0] > (1,)
+    return not (numbers[1] > (1,) and not numbers[0])
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -101,17 +112,37 @@ def _numbers(version: str) -> tuple[int, ...]:
     )
 
 
+def restricts(article: Article, stored: Article) -> bool:
+    """Whether an arrival withholds or embargoes, with no version or time of update to show that this is over."""
+    if article.status == "usable" and (article.embargo or 0) <= (stored.embargo or 0):
+        return False
+    return not (article.version and stored.version) and not (article.updated and stored.updated)
+
+
 def _is_same_item(stored: Article, article: Article) -> bool:
-    """Some feeds give all their items one id, so the id alone does not settle it."""
-    if not has_text(stored):
+    """Some feeds give all their items one id or one link, so that alone does not settle it."""
+    if not has_text(stored) or resembles(stored, article):
         return True
     if article.id is not None and article.url and stored.url:
-        return article.url == stored.url or _resembles(stored, article)
-    return (article.published is not None and article.published == stored.published) or _resembles(stored, article)
+        return article.url == stored.url
+    # A bare date is shared by a whole day's items.
+    return article.id is not None and article.published == stored.published and bool((article.published or 0) % DAY)
 
 
-def _resembles(one: Article, other: Article) -> bool:
+def _is_marked_as_version(stored: Article, article: Article) -> bool:
+    if article.version != stored.version:
+        return True
+    is_other_page = article.url and stored.url and (article.id is None or article.url != stored.url)
+    return article.updated is not None and not is_other_page
+
+
+def resembles(one: Article, other: Article) -> bool:
     if one.title and one.title == other.title:
         return True
-    words = [set(_WORD.findall(f"{article.title} {article.body[:2000]}".casefold())) for article in (one, other)]
-    return 2 * len(words[0] & words[1]) > min(map(len, words))
+    return overlap(f"{one.title} {one.body[:2000]}", f"{other.title} {other.body[:2000]}") > 0.5
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of the shorter text's longer words that the other has too."""
+    words = [set(_WORD.findall(text.casefold())) for text in (one, other)]
+    return len(words[0] & words[1]) / max(min(map(len, words)), 1)

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 
-from operators.admission.copies import near_copy, same_text
+from msgspec.structs import replace
+
+from operators.admission.copies import has_stock_body, near_copy, same_text
+from operators.admission.identity import resembles
 from operators.stories.keeper import StoryKeeper
 from operators.window import Window
 from state.articles import Analysis, Article
-from state.records import Entry, Role
+from state.records import Entry, Role, Trace
 from state.store import Store
 
 Analyse = Callable[[Article], Analysis]
@@ -21,33 +24,30 @@ class Reports:
 
     def show(self, entry: Entry, analysis: Analysis | None = None, relinked: int = 0) -> None:
         """Count an article that is live: new, revised, released or restored. A story once given stands."""
-        analysis = analysis or self.analyse(self.store.articles[entry.number])
+        article = self.store.articles[entry.number]
+        analysis = analysis or self.analyse(article)
         if entry.story:
-            if entry.position:
-                self.stories.uncount(entry)
-            self.recount(entry, analysis)
+            self._revise(entry, analysis)
         elif relinked:
             self._link(entry, analysis, relinked, "rewrite")
-        elif earlier := same_text(self.window, analysis, entry.moment):
-            retitled = self.store.articles[entry.number].title != self.store.articles[earlier.article].title
-            is_rewrite = retitled and entry.source and entry.source.casefold() == earlier.source
-            self._link(entry, analysis, earlier.article, "rewrite" if is_rewrite else "reprint")
         else:
-            trace = self.window.draft(entry, analysis)
-            candidates = self.stories.candidates(trace)
-            if copied := near_copy(self.window, trace, analysis.amends, candidates):
-                self._link(entry, analysis, copied[0].article, copied[1])
-            else:
-                entry.report = entry.number
-                self.stories.place(entry, trace, candidates)
+            self._place(entry, article, analysis)
 
     def hide(self, entry: Entry) -> None:
         """Take back what an article added. If others carry the same report, one of them stands for it."""
         if entry.position:
             self.stories.uncount(entry)
             self.recount(entry, None)
+        if entry.story:
+            self.stories.topics.withdrawn(self.store.stories[entry.story], entry.number)
 
-    def recount(self, entry: Entry, analysis: Analysis | None) -> None:
+    def reconsider(self, entry: Entry) -> None:
+        """A later form of a report may be the one that is urgent or grave."""
+        for member in self.members(entry):
+            if member.position and not entry.quiet:
+                self.stories.alerts.consider(self.store.stories[entry.story], entry, self.store.traces[member.position])
+
+    def recount(self, entry: Entry, analysis: Analysis | None, kin: tuple[int, ...] = ()) -> None:
         """See that the right one of the entry's report is counted."""
         members = self.members(entry)
         chosen = max((member for member in members if member.state == "live"), key=self._precedence, default=None)
@@ -55,14 +55,49 @@ class Reports:
             return
         for member in members:
             if member.position:
+                kin = self.store.traces[member.position].kin
                 self.stories.uncount(member, rewritten=True)
         if analysis is None or chosen.number != entry.number:
             analysis = self.analyse(self.store.articles[chosen.number])
-        self.stories.count(chosen, self.window.draft(chosen, analysis))
+        trace = self.window.draft(chosen, analysis)
+        trace.kin = kin
+        self.stories.count(chosen, trace)
 
     def members(self, entry: Entry) -> list[Entry]:
         first = self.store.entries[entry.report]
         return [first, *(self.store.entries[number] for number in first.copies)]
+
+    def _place(self, entry: Entry, article: Article, analysis: Analysis) -> None:
+        copied: tuple[Trace, Role] | None
+        if alike := same_text(self.window, analysis, entry.moment):
+            is_own = entry.source and entry.source.casefold() == alike.source
+            is_retitled = article.title != self.store.articles[alike.article].title
+            copied = alike, "rewrite" if is_own and is_retitled else "reprint"
+        else:
+            trace = self.window.draft(entry, analysis)
+            candidates = self.stories.candidates(trace)
+            copied = near_copy(self.window, trace, analysis.amends, candidates)
+            alike = self.store.traces[candidates[0].nearest] if candidates else None
+        is_own_source = alike and alike.source == entry.source.casefold() and not analysis.formulaic
+        if alike and is_own_source and has_stock_body(article, self.store.articles[alike.article]):
+            headline = replace(article, body="")
+            self._place(entry, headline, self.analyse(headline))
+        elif copied:
+            self._link(entry, analysis, copied[0].article, copied[1])
+        else:
+            entry.report = entry.number
+            self.stories.place(entry, trace, candidates)
+
+    def _revise(self, entry: Entry, analysis: Analysis) -> None:
+        kin = self.store.traces[entry.position].kin if entry.position else ()
+        if entry.position:
+            self.stories.uncount(entry)
+        if entry.role == "reprint" and not resembles(*(self.store.articles[n] for n in (entry.number, entry.report))):
+            self.store.entries.edit(entry.report).copies.remove(entry.number)
+            self.recount(self.store.entries[entry.report], None)
+            entry.report, entry.role = entry.number, "original"
+        self.recount(entry, analysis, kin)
+        self.reconsider(entry)
 
     def _link(self, entry: Entry, analysis: Analysis, article: int, role: Role) -> None:
         earlier = self.store.entries[article]
@@ -71,6 +106,7 @@ class Reports:
         self.stories.enter(entry, self.store.stories[earlier.story])
         if role == "rewrite":
             self.recount(entry, analysis)
+            self.reconsider(entry)
 
     def _precedence(self, entry: Entry) -> tuple[bool, bool, float, int]:
         """The source's own latest full text, else its latest flash, else the first reprint."""

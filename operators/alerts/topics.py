@@ -23,6 +23,7 @@ NEAR_TOPIC_REPORTS = 15
 REVIVING_REPORTS = 3
 ITEMS_REMEMBERED = 200
 FITS_KEPT = 48
+TOLL = "toll"
 
 
 class TopicAlerts:
@@ -43,9 +44,10 @@ class TopicAlerts:
             return
         article = self.store.articles[trace.article]
         before, dead = told.toll, changes.risen_toll(told, article)
-        told.toll = dead or before
+        if dead:
+            told.toll, told.told_by[TOLL] = dead, trace.article
         if kind := changes.decisive_turn(told, article, now):
-            told.turns[kind] = now
+            told.turns[kind], told.told_by[kind] = now, trace.article
             reason = f"A decisive turn: {wording.TURNS[kind][0]} is reported."
             weight = 0.8 if kind == "insolvency" else 0.25 + 0.25 * focus(topic.profile)
         elif dead:
@@ -55,6 +57,14 @@ class TopicAlerts:
             return
         alert = Alert("topic.changed", topic.number, reason, [trace.article, *self.log.articles_at(story.reports[-4:])])
         self._changed(topic, told, alert, weight + self._heat(topic))
+
+    def untell(self, told: Told, article: int) -> None:
+        """A false report must not silence the true one."""
+        for kind in [kind for kind, source in told.told_by.items() if source == article]:
+            del told.told_by[kind]
+            told.turns.pop(kind, None)
+            if kind == TOLL:
+                told.toll = 0
 
     def review(self, topic: Topic) -> None:
         """At a re-partition, for a topic that gained or lost reports."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from operators.admission.genres import follows_routine
+from operators.admission.genres import are_strangers, follows_routine
 from operators.alerts.stories import StoryAlerts
 from operators.clock import DAY
 from operators.stories.matcher import Candidate, Matcher
@@ -89,6 +89,8 @@ class StoryKeeper:
             return False
         if candidate.probability < REOPEN and trace.moment - self.store.stories[candidate.story].last > LIFE:
             return False
+        if trace.template and trace.template == nearest.template and are_strangers(trace, nearest):
+            return False  # one headline, word for word, about someone or somewhere else
         # Routine items look alike whoever they are about, so there the subject decides.
         return trace.genre == nearest.genre == "news" or _same_subject(trace, nearest)
 

@@ -60,6 +60,15 @@ class TopicKeeper:
             if self._remove(topic, [trace.position]) and not (rewritten and topic.recent):
                 self.refresh(topic)
 
+    def withdrawn(self, story: Story, article: int) -> None:
+        """An article is hidden, counted or not: the label may date from when it was."""
+        if story.topic:
+            topic = self.store.topics.edit(story.topic)
+            if topic.told:
+                self.alerts.untell(topic.told, article)
+            if topic.unsampled:
+                self.refresh(topic)
+
     def move(self, story: Story, number: int, loose: bool = False) -> None:
         if (story.topic, story.loose) == (number, loose):
             return

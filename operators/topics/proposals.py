@@ -8,7 +8,7 @@ from operators.topcat.partition import cluster
 from operators.topcat.relations import affinities
 from operators.topcat.selection import select
 from operators.topics.keeper import ITEMSETS_KEPT, MATCH, TopicKeeper, is_free, signature
-from operators.topics.signature import Signature, likeness, signature_of
+from operators.topics.signature import likeness, signature_of
 from operators.window import Window
 from state.records import Story, Trace
 from state.store import Store
@@ -22,6 +22,7 @@ LEAST_REPORTS = 3
 LONE_STORY_REPORTS = 5
 COHERENT = 0.25  # the least likeness to a new topic's central story
 ABSORB = 0.32  # a proposal this like a standing topic joins it
+CARRY_ON = 0.17  # and one this like it, if it shares its chief item
 STEAL = 1.3  # how much better a topic must fit a story to take it from another
 AFFINITY = 0.5
 
@@ -70,7 +71,7 @@ class Proposals:
             return None
         signatures = [self.topics.story_signature(story) for story in stories]
         # Start from the story most like the rest, so that a mixed bag yields one subject and not a blend.
-        whole = self._signature(stories)
+        whole = signature_of(self._latest(stories))
         seed = max(signatures, key=lambda own: likeness(own, whole))
         core = [
             story
@@ -79,11 +80,12 @@ class Proposals:
         ]
         if not _enough(core):
             return None
-        matches = self.topics.index.matches(self._signature(core))
-        if matches and matches[0][0] >= ABSORB:
-            for story in core:
-                self.topics.move(story, matches[0][1])
-            return self.store.topics.edit(matches[0][1])
+        traces = self._latest(core)
+        for fit, number in self.topics.index.matches(signature_of(traces)):
+            if fit >= ABSORB or (fit >= CARRY_ON and _carries_on(traces, self.store.topics[number])):
+                for story in core:
+                    self.topics.move(story, number)
+                return self.store.topics.edit(number)
         topic = self.topics.open(core)
         self.sweep(topic)
         return topic
@@ -106,8 +108,8 @@ class Proposals:
             elif fit >= MATCH and fit > STEAL * likeness(theirs, signature(self.store.topics[story.topic])):
                 self.topics.move(story, topic.number)
 
-    def _signature(self, stories: list[Story]) -> Signature:
-        return signature_of([self.store.traces[position] for story in stories for position in story.reports[-3:]])
+    def _latest(self, stories: list[Story]) -> list[Trace]:
+        return [self.store.traces[position] for story in stories for position in story.reports[-3:]]
 
     def _stories(self, positions: Iterable[int]) -> list[Story]:
         stories = self.store.stories
@@ -116,6 +118,11 @@ class Proposals:
     def _homeless(self, positions: Iterable[int], most: int = MOST_STORIES) -> list[Story]:
         stories = {story.number: story for story in self._stories(positions) if is_free(story)}
         return list(stories.values())[:most]
+
+
+def _carries_on(traces: list[Trace], topic: Topic) -> bool:
+    """Whether reports that a rare new name sets apart still hold the topic's chief item: they are then a change."""
+    return bool(topic.profile) and 3 * sum(topic.profile[0][0] in trace.shown for trace in traces) >= 2 * len(traces)
 
 
 def _enough(stories: list[Story]) -> bool:

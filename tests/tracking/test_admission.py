@@ -235,3 +235,71 @@ def test_a_common_short_form_never_passes_from_one_person_to_another():
     assert names.resolve(("PER", "howard baker", "baker")) == "howard baker"
     assert names.resolve(("ORG", "baker international", "baker")) == "baker international"
     assert names.resolve(("LOC", "washington")) == "washington"
+
+
+BREAD = "Bakers win prize for rye bread", "Judges praised the crust."
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        [{"id": "feed", "url": f"https://example.org/{nth}", "updated": at(nth)} for nth in range(2)],
+        [{"id": "feed", "published": "2024-03-04"}] * 2,
+        [{"id": None, "url": "https://example.org/", "published": at(0)}] * 2,
+    ],
+)
+def test_dates_do_not_make_unlike_items_versions_of_each_other(tracker, shared):
+    tracker.add([ferry(0) | shared[0], item("", 1, *BREAD) | shared[1]])
+    assert tracker.status().articles == 2
+
+
+def test_a_kill_by_link_takes_every_form_of_the_article(tracker):
+    url = "https://example.org/ferry"
+    tracker.add([ferry(0, url=url), ferry(0, id="new", url=url, title="Hundreds saved from ferry")])
+    tracker.add({"url": url, "status": "canceled"})
+    assert places(tracker) == {}
+
+
+def test_a_kill_that_came_first_binds_one_source(tracker):
+    tracker.add([{"id": 7, "status": "canceled"}, ferry(0, id=7), item(7, 1, *BREAD, source="Other")])
+    assert [story.title for story in tracker.stories()] == [BREAD[0]]
+
+
+@pytest.mark.parametrize("restriction", [{"status": "withheld"}, {"embargo": at(50)}])
+def test_a_restriction_holds_though_it_carries_only_the_first_date(tracker, restriction):
+    tracker.add([ferry(0, updated=at(1)), ferry(0, **restriction)])
+    assert places(tracker) == {}
+
+
+def test_a_numbered_revision_lifts_a_notice_that_came_first(tracker):
+    tracker.add([{"id": "ferry0", "status": "withheld"}, ferry(0), ferry(0, version=2)])
+    assert reports(tracker) == [1]
+
+
+def test_an_odd_date_is_not_borne_out_by_its_own_next_version(tracker):
+    odd = item("odd", 0, *BREAD, published="2042-01-01")
+    tracker.add([ferry(0), ferry(1), odd, odd | {"version": 2}])
+    assert tracker.status().clock == datetime.fromisoformat(at(1))
+
+
+def test_undated_articles_take_the_first_date_that_comes(tracker):
+    tracker.add([ferry(0, published=None), ferry(1), ferry(2)])
+    assert [(story.reports, story.first) for story in tracker.stories()] == [(3, datetime.fromisoformat(at(1)))]
+
+
+def test_one_headline_about_two_places_is_two_stories(tracker):
+    tracker.add([item("a", 0, "Earthquake kills 40 in Peru"), item("b", 0.1, "Earthquake kills 120 in Turkey")])
+    assert reports(tracker) == [1, 1]
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_a_stock_notice_in_place_of_the_body_joins_nothing(tracker, repeats):
+    body = "This content is available to subscribers only, so please sign in or accept our cookies. " * repeats
+    titles = [FERRY[0][0], BREAD[0], "Central bank raises rates", "Library opens new wing"]
+    tracker.add(item(nth, nth, title, body) for nth, title in enumerate(titles))
+    assert reports(tracker) == [1] * 4
+
+
+def test_a_version_may_be_the_urgent_one(tracker):
+    assert tracker.add(item("a", 0, *BREAD)) == []
+    assert kinds(tracker.add(item("a", 0, *BREAD, version=2, urgency=1))) == ["story.breaking"]

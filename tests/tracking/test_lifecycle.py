@@ -240,3 +240,12 @@ def test_tolls(text, dead):
 
 def test_a_question_is_no_turn():
     assert wording.turn(Article(title="Minister resigns?")) is None
+
+
+@pytest.mark.parametrize("news", ["death toll rises to 500", "files for bankruptcy"])
+def test_a_killed_report_does_not_silence_the_true_one(tracker, wire, subject, news):
+    false, true = (wire.report(subject, 24 * day, title=f"{subject['names'][0]} {news}") for day in (8, 9))
+    alert = only(tracker.add(false), "topic.changed")
+    tracker.add({"id": false["id"], "status": "canceled"})
+    assert "withdrawn" in next(tracker.alerts(after=int(alert.id) - 1)).data.reason
+    assert only(tracker.add(true), "topic.changed").data.reason == alert.data.reason

@@ -15,6 +15,7 @@ from topicwire.views import Alert, AlertData, ArticleLink, Quote
 __all__ = ["LEVELS", "PREFIX", "TYPES", "alerts", "render", "topic_of"]
 
 WITHDRAWN = "(withdrawn)"
+UNFOUNDED = "The report that set this off has been withdrawn."
 NAMES = 8
 QUOTED_AMONG = 3  # of an alert's articles
 
@@ -71,6 +72,8 @@ def render(store: Store, alert: stored.Alert) -> Alert:
             texts = [store.articles[entry.number] for entry in entries[:QUOTED_AMONG]]
             if found := news_sentence(texts, *([shown[item] for item in some] for some in (alert.added, alert.label))):
                 sentence = Quote(found[1], articles[found[0]])
+    rests_on_one = alert.type == "story.breaking" or (alert.type == "topic.changed" and not alert.added + alert.dropped)
+    is_unfounded = rests_on_one and store.entries[alert.articles[0]].state != "live"
     return Alert(
         id=str(alert.number),
         type=PREFIX + alert.type,
@@ -78,7 +81,7 @@ def render(store: Store, alert: stored.Alert) -> Alert:
         time=as_time(alert.time),
         data=AlertData(
             title=title,
-            reason=alert.reason,
+            reason=UNFOUNDED if is_unfounded else alert.reason,
             level=alert.level,
             names=[text for item, text, _ in profile if is_name(item)][:NAMES],
             added=[shown[item] for item in alert.added if shown[item]],
