@@ -53,13 +53,13 @@ def replay(
         if workers is None:
             workers = min((os.cpu_count() or 1) - 1, archive.total // ARTICLES_PER_WORKER, MOST_WORKERS)
         sizes: deque[int] = deque()
+        entries = store.head.entries  # a new store has seen nothing
 
         def unseen() -> Iterator[list[Article]]:
             for batch in batches(archive.articles(), batch_size):
                 sizes.append(len(batch))
-                yield [article for article in batch if store.seen.find(digest(article)) is None]
+                yield [article for article in batch if not entries or store.seen.find(digest(article)) is None]
 
-        entries = store.head.entries
         for arrivals in analysed(unseen(), workers):
             if arrivals:
                 progress.alerts += len(loop.step(arrivals))

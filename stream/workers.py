@@ -1,5 +1,6 @@
 """Analysis ahead of the desk, in this process or in others. The order of the batches is kept."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -46,7 +47,7 @@ def analysed(batches: Iterable[list[Article]], workers: int) -> Iterator[list[Ar
             yield list(map(Arrival, batch, analyse_all(batch))) if batch else []
         return
     # A fork would copy the threads and locks of an open store.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent, gc.get_threshold())
     pending: deque[tuple[list[Article], Future[bytes] | None]] = deque()
     try:
         for batch in batches:
@@ -71,9 +72,10 @@ def _analyse_packed(batch: bytes) -> bytes:
     return msgspec.msgpack.encode(analyser().analyse_all(msgspec.msgpack.decode(batch, type=list[Article])))
 
 
-def _follow_parent() -> None:
+def _follow_parent(*thresholds: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*thresholds)
     parent = multiprocessing.parent_process()
     assert parent is not None
 
