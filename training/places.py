@@ -111,9 +111,12 @@ def outline(topology: dict[str, Any]) -> Iterator[str]:
     for polygon in topology["objects"]["land"]["geometries"][0]["arcs"]:
         for ring in polygon:
             points = [point for nth in ring for point in (arcs[nth] if nth >= 0 else arcs[~nth][::-1])]
-            if max(north for _, north in points) > -60:
+            if max(north for _, north in points) > places.SOUTH:
                 wraps = any(east > 0 or east < -179 for east, _ in points)  # Siberia and Fiji cross the date line
-                drawn = [places.project(north, east + 360 * (wraps and east < -160)) for east, north in points]
+                drawn = [
+                    places.project(north, east + 360 if wraps and east < -160 else max(east, places.WEST))
+                    for east, north in points
+                ]
                 yield "M" + " ".join(dict.fromkeys(f"{x:.0f},{y:.0f}" for x, y in drawn)) + "z"
 
 
@@ -125,7 +128,11 @@ def main() -> None:
     lines = [
         "# Drawn from GeoNames (geonames.org), CC BY 4.0, by training/places.py.",
         "# kind, names, region, country, latitude, longitude, prominence",
-        *("\t".join([*row[:4], *(f"{figure:.1f}" for figure in row[4:])]) for row in rows(options.towns)),
+        *(
+            "\t".join([*row[:4], *(f"{figure:.1f}" for figure in row[4:])])
+            for row in rows(options.towns)
+            if row[4] > places.SOUTH
+        ),
     ]
     (HOME / "places.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
     path = "".join(outline(json.loads(options.land.read_bytes())))

@@ -94,6 +94,7 @@ def matrix(items: Sequence[Item], itemsets: Sequence[Sequence[str]]) -> Matrix:
     spare = [text for text in rows if text not in wanted][: max(ITEM_ROWS - len(wanted), 3)]
     shown = [item for text, item in rows.items() if text in wanted or text in spare]
     shown += [Item(text, not text.islower(), 0.0) for text in sorted(wanted - rows.keys())]
+    shown.sort(key=lambda item: not item.is_name)
     row_of = {item.text: nth for nth, item in enumerate(shown)}
     columns = {tuple(sorted({row_of[text] for text in itemset})) for itemset in itemsets[:ITEMSETS]}
     return Matrix(shown, [list(column) for column in sorted(columns) if len(column) > 1])

@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from litestar import Router, get, post
+from litestar.params import FromPath
 from litestar.response import Redirect
 
 from state.errors import TopicwireError
@@ -13,7 +14,7 @@ from topicwire.queries import coverage
 
 
 @post("/topics/{id:int}")
-async def correct_topic(request: Request, id: int) -> Redirect:
+async def correct_topic(request: Request, id: FromPath[int]) -> Redirect:
     form, correct = await Form.of(request), service_of(request).correct
     match form.text("action"):
         case "rename":
@@ -26,13 +27,13 @@ async def correct_topic(request: Request, id: int) -> Redirect:
 
 
 @post("/stories/{id:int}")
-async def move_story(request: Request, id: int) -> Redirect:
+async def move_story(request: Request, id: FromPath[int]) -> Redirect:
     await service_of(request).correct(MoveStory(id, (await Form.of(request)).number("topic")))
     return onward(f"/stories/{id}")
 
 
 @post("/articles/{number:int}")
-async def move_article(request: Request, number: int) -> Redirect:
+async def move_article(request: Request, number: FromPath[int]) -> Redirect:
     service, target = service_of(request), (await Form.of(request)).number("story")
     article = await service.ask(lambda store: coverage.article(store, number))
     if article.id is None:

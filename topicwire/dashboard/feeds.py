@@ -1,6 +1,7 @@
 """The page of feeds, and its forms."""
 
 from litestar import Router, get, post
+from litestar.params import FromPath
 from litestar.response import Redirect
 
 from state.errors import TopicwireError
@@ -39,7 +40,7 @@ async def add(request: Request) -> Page | Redirect:
 
 
 @post("/{id:int}/remove")
-async def remove(request: Request, id: int) -> Redirect:
+async def remove(request: Request, id: FromPath[int]) -> Redirect:
     await service_of(request).feeds.remove(id)
     return onward("/feeds")
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from litestar import Router, get
-from litestar.params import QueryParameter
+from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response import Redirect
 
 from state.alerts import Level
@@ -17,7 +17,7 @@ from topicwire.queries import coverage, overview, status, stories, topics
 from topicwire.queries.articles import as_time
 
 TOPICS = 25
-LOOSE_STORIES = 6
+LOOSE_STORIES = 10
 ALERTS = 25
 CHANGES = 40
 STORIES = 30
@@ -28,11 +28,12 @@ Facts = dict[str, Any]
 
 
 @get("/")
-async def now(request: Request, offset: Count = 0, level: Level = "notable") -> Page:
+async def now(request: Request, offset: Count = 0, level: FromQuery[Level] = "notable") -> Page:
     def query(store: Store) -> Facts:
+        board = overview.board(store, TOPICS, offset)
         return {
-            "board": overview.board(store, TOPICS, offset),
-            "loose": [] if offset else overview.loose_stories(store, LOOSE_STORIES),
+            "board": board,
+            "loose": [] if offset else overview.loose_stories(store, LOOSE_STORIES if board.rows else TOPICS),
             "alerts": overview.latest_alerts(store, level, ALERTS)[0],
             "held": status.status(store),
             "last_alert": store.head.alerts,
@@ -48,7 +49,7 @@ async def now(request: Request, offset: Count = 0, level: Level = "notable") -> 
 
 
 @get("/topics/{id:int}")
-async def topic(request: Request, id: int, latest: Listed = STORIES) -> Page | Redirect:
+async def topic(request: Request, id: FromPath[int], latest: Listed = STORIES) -> Page | Redirect:
     """The address of a merged topic leads to the one that it joined."""
     service = service_of(request)
     shown, history = await service.ask(
@@ -70,7 +71,7 @@ async def topic(request: Request, id: int, latest: Listed = STORIES) -> Page | R
 
 
 @get("/stories/{id:int}")
-async def story(request: Request, id: int, offset: Count = 0) -> Page | Redirect:
+async def story(request: Request, id: FromPath[int], offset: Count = 0) -> Page | Redirect:
     def query(store: Store) -> Facts:
         shown = stories.detail(store, id, 1)
         return {
@@ -87,7 +88,7 @@ async def story(request: Request, id: int, offset: Count = 0) -> Page | Redirect
 
 
 @get("/articles/{number:int}")
-async def article(request: Request, number: int) -> Page:
+async def article(request: Request, number: FromPath[int]) -> Page:
     def query(store: Store) -> Facts:
         shown = coverage.article(store, number)
         story = stories.summary(store, store.story(shown.story))
@@ -112,7 +113,7 @@ async def changes(
     request: Request,
     since: Annotated[int | None, QueryParameter(ge=0, le=2**53)] = None,
     before: Count = 0,
-    level: Level = "notable",
+    level: FromQuery[Level] = "notable",
 ) -> Page | Redirect:
     """The reader's own starting point goes into the address, so that it means the same to others."""
     if since is None:

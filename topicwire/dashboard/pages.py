@@ -15,6 +15,7 @@ from topicwire.api.common import Request, service_of
 from topicwire.api.guard import Role
 from topicwire.dashboard import wording
 from topicwire.dashboard.visits import remembered, visit_of
+from topicwire.queries.alerts import WITHDRAWN
 from topicwire.queries.articles import as_time
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def templates() -> "Environment":
     )
     filters = (wording.count, wording.kind, wording.lapse, wording.marked, wording.paragraphs, wording.web_url)
     environment.filters.update({function.__name__: function for function in (*filters, sparkline)})
+    environment.globals["WITHDRAWN"] = WITHDRAWN
     return environment
 
 

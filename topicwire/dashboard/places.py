@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from operators.analysis.forms import name_form
 
-MAP_WIDTH, MAP_HEIGHT = 1000, 490
+MAP_WIDTH, MAP_HEIGHT = 1000, 460
+WEST, SOUTH = -170, -58  # the map's edges, in degrees
 # What it adds to a place's prominence that its country, its region or one of its large towns is named too
 SUPPORT = {"country": 0.8, "region": 1.2, "town": 1.2}
 SPECIFIC = 0.4  # a town stands for its country's topic if it is named this often, beside the most named place
@@ -77,14 +78,18 @@ def locate(named: Mapping[str, float], text: str) -> Place | None:
 
 
 def project(latitude: float, longitude: float) -> tuple[float, float]:
-    """Kavrayskiy VII, scaled to the map, which leaves Antarctica out."""
-    north, scale = radians(latitude), 196
-    east = 1.5 * radians(longitude - 10) * sqrt(1 / 3 - (north / pi) ** 2)
-    return round(MAP_WIDTH / 2 - 10 + scale * east, 1), round(292 - scale * north, 1)
+    """Kavrayskiy VII, scaled to the map."""
+    north, scale = radians(latitude), 182
+    east = 1.5 * radians(longitude - 10 + 360 * (longitude < WEST)) * sqrt(1 / 3 - (north / pi) ** 2)
+    return round(MAP_WIDTH / 2 + scale * east, 1), round(272 - scale * north, 1)
 
 
 def _meant(form: str, followers: Iterable[str], others: list[Place]) -> Place | None:
     namesakes = gazetteer().get(form, [])
+    if not namesakes and " " in form:  # a town and its area may have been taken for one name
+        town, _, written = form.partition(" ")
+        areas = gazetteer().get(written, [])
+        namesakes = [place for place in gazetteer().get(town, []) if any(area.holds(place) for area in areas)]
     for area in (area for words in followers for area in _areas(words)):
         if inside := [place for place in namesakes if area.holds(place)]:
             return max(inside, key=lambda place: place.prominence)

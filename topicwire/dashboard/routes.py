@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from litestar import Response, Router, get
+from litestar.params import FromPath
 
 from state.errors import NotFoundError, TopicwireError
 from topicwire.dashboard import editing, feeds, news, searching, session, subscriptions
@@ -16,7 +17,7 @@ ASSETS = {"style.css": "text/css", "script.js": "text/javascript", "icon.svg": "
 
 
 @get("/static/{name:str}")
-async def asset(name: str) -> Response[bytes]:
+async def asset(name: FromPath[str]) -> Response[bytes]:
     if name not in ASSETS:
         raise NotFoundError("There is no such file.")
     return Response((HOME / "static" / name).read_bytes(), media_type=ASSETS[name])

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from litestar import Router, get
+from litestar.params import FromQuery
 
 from operators.analysis.forms import name_form
 from state.errors import TopicwireError
@@ -18,18 +19,24 @@ COMPANIONS = 12
 
 @get("/search")
 async def search(
-    request: Request, q: str = "", source: str = "", start: str = "", end: str = "", order: str = "", offset: Count = 0
+    request: Request,
+    q: FromQuery[str] = "",
+    source: FromQuery[str] = "",
+    start: FromQuery[str] = "",
+    end: FromQuery[str] = "",
+    order: FromQuery[str] = "",
+    offset: Count = 0,
 ) -> Page:
     options = SearchOptions(
         source=source, start=_time("start", start), end=_time("end", end), latest=order == "latest", offset=offset
     )
     results = await service_of(request).searching.search(q, PAGE, options) if q.strip() else None
     asked = {"q": q, "source": source, "start": start, "end": end, "order": order}
-    return await render(request, "search", results=results, offset=offset, step=PAGE, **asked)
+    return await render(request, "search", 200, results=results, offset=offset, step=PAGE, **asked)
 
 
 @get("/name")
-async def name(request: Request, q: str, offset: Count = 0) -> Page:
+async def name(request: Request, q: FromQuery[str], offset: Count = 0) -> Page:
     if not (form := name_form(q)):
         raise TopicwireError("A name needs a letter or a digit.")
     service = service_of(request)

@@ -4,6 +4,7 @@ import re
 
 from litestar import Router, get, post
 from litestar.datastructures import Cookie
+from litestar.params import FromQuery
 from litestar.response import Redirect
 
 from topicwire.api.common import Request, service_of
@@ -15,7 +16,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @get(SIGN_IN)
-async def ask_token(request: Request, next: str = "/") -> Page | Redirect:
+async def ask_token(request: Request, next: FromQuery[str] = "/") -> Page | Redirect:
     if request.state.role >= Role.EDITOR:
         return onward(_own(next))
     return await render(request, "sign_in", next=next, problem="")

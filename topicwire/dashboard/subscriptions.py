@@ -7,6 +7,7 @@ from urllib.parse import quote
 import msgspec
 from litestar import Router, get, post
 from litestar.datastructures import FormMultiDict
+from litestar.params import FromPath, FromQuery
 from litestar.response import Redirect
 
 from operators.lin.beats import roll
@@ -33,7 +34,7 @@ async def followed(service: Service) -> dict[int, str]:
 
 
 @post("/topics/{id:int}/follow")
-async def follow(request: Request, id: int) -> Redirect:
+async def follow(request: Request, id: FromPath[int]) -> Redirect:
     service, wanted = service_of(request), bool((await Form.of(request)).text("follow"))
     name = (await followed(service)).get(id)
     if wanted and not name:
@@ -76,7 +77,9 @@ async def subscribe(request: Request) -> Page | Redirect:
 
 
 @get("/subscriptions/{name:str}")
-async def subscription(request: Request, name: str, article: str = "", source: str = "") -> Page:
+async def subscription(
+    request: Request, name: FromPath[str], article: FromQuery[str] = "", source: FromQuery[str] = ""
+) -> Page:
     verdict = problem = None
     try:
         verdict = await service_of(request).delivery.why_not(article, name, source) if article else None
@@ -86,7 +89,7 @@ async def subscription(request: Request, name: str, article: str = "", source: s
 
 
 @post("/subscriptions/{name:str}")
-async def act(request: Request, name: str) -> Page | Redirect:
+async def act(request: Request, name: FromPath[str]) -> Page | Redirect:
     delivery = service_of(request).delivery
     match (await Form.of(request)).text("action"):
         case "remove":

@@ -1,6 +1,6 @@
 """The desk at a glance. Each query reads a bounded part of the store, however long its history."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice, takewhile
@@ -161,7 +161,7 @@ def whereabouts(store: Store, limit: int) -> list[Whereabouts]:
     for summary in topics.topics(store, limit):
         sample = store.topics[summary.id].older + store.topics[summary.id].recent
         traces = [store.traces[position] for position in sample[:: -ceil(len(sample) / PLACED_AMONG)]]
-        places: dict[str, float] = Counter()
+        places = defaultdict[str, float](float)
         for trace in traces:
             for nth, form in enumerate(group[1] for group in trace.groups if group[0] == "LOC"):
                 places[form] += 1 / (1 + nth / 2) / len(traces)

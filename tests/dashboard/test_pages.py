@@ -1,0 +1,210 @@
+"""The pages and forms without a browser, and `topicwire serve`."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+from server.running import eventually
+from wires import ferry, item
+
+import topicwire
+from topicwire.api import guard
+from topicwire.api.app import build
+from topicwire.live.offline import InProcess
+from topicwire.settings import Settings
+
+SAMPLE = Path(topicwire.__file__).with_name("sample.jsonl")
+HERE = "http://localhost"
+pytestmark = pytest.mark.filterwarnings("ignore::litestar.exceptions.LitestarDeprecationWarning")
+
+
+@contextmanager
+def browsing(state, **settings):
+    transport = InProcess(state)
+    transport.service.settings = Settings(**settings)
+    transport._app = httpx.ASGITransport(build(transport.service))
+    headers = {"Accept": "text/html", "Origin": HERE}
+    with httpx.Client(base_url=HERE, transport=transport, headers=headers, follow_redirects=True) as http:
+        http.operator_token = transport.service.operator_token
+        yield http
+
+
+@pytest.fixture
+def state(tmp_path):
+    with topicwire.Tracker(tmp_path / "state") as tracker:
+        tracker.replay(str(SAMPLE), workers=0)
+    return tmp_path / "state"
+
+
+def text(reply, selector="main", status=200):
+    assert reply.status_code == status, reply.text
+    return " ".join(" ".join(node.text() for node in LexborHTMLParser(reply.text).css(selector)).split())
+
+
+def crawl(http):
+    """Every page that links lead to, but only a few of each kind that has a query."""
+    pages, waiting = {}, ["/"]
+    while waiting:
+        path = waiting.pop()
+        kind = path.partition("?")[0]
+        if path in pages or sum(other.startswith(f"{kind}?") for other in pages) > 3:
+            continue
+        reply = http.get(path)
+        assert reply.status_code == 200, path
+        pages[path] = reply.text
+        links = (link.attributes["href"] for link in LexborHTMLParser(reply.text).css("a[href]"))
+        waiting += [link for link in links if link.startswith("/") and not link.startswith("/api")]
+    return pages
+
+
+def test_an_empty_store_says_what_to_do(tmp_path):
+    with browsing(tmp_path) as http:
+        assert "Add a feed" in text(http.get("/"))
+        assert {"/topics", "/map", "/changes", "/feeds", "/subscribe", "/keywords"} <= crawl(http).keys()
+        assert "0 articles" in text(http.get("/search?q=oil"))
+
+
+def test_no_link_is_broken_and_no_page_shows_withdrawn_text(state):
+    with topicwire.Tracker(state) as tracker:
+        secret = [item("held", 9000, "Zorblat plans a merger", embargo="2999-01-01T00:00:00Z")]
+        tracker.add([*(ferry(nth, published="2025-03-16T19:00:00Z", urgency=1) for nth in range(3))])
+        tracker.add([fields | {"published": "2025-03-16T20:00:00Z"} for fields in secret])
+    with browsing(state) as http:
+        shown = http.get("/api/article?id=ferry0").json()
+        assert "Selwyn" in text(http.get("/"))
+        kills = [{"id": f"ferry{nth}", "source": ferry(nth)["source"], "status": "canceled"} for nth in range(3)]
+        assert http.post("/api/articles", json=kills).is_success
+        pages = crawl(http)
+        assert len(pages) > 80
+        assert [path for path, html in pages.items() if re.search("Selwyn|Aurora|Zorblat", html)] == []
+        for path in (f"/articles/{shown['number']}", f"/articles/{shown['number'] + 3}", f"/stories/{shown['story']}"):
+            assert not re.search("Selwyn|Zorblat", text(http.get(path), status=404))
+        assert text(http.get("/search?q=Selwyn+OR+Zorblat"), "h1") == "0 articles"
+
+
+def test_a_story_folds_its_reprints_under_the_first_to_carry_them(tmp_path):
+    with topicwire.Tracker(tmp_path) as tracker:
+        reprint = ferry(0, id="again", source="Syndicate", published=ferry(2)["published"])
+        tracker.add([ferry(0, url="https://post.example/1"), ferry(1), reprint])
+        [story] = tracker.stories()
+    with browsing(tmp_path) as http:
+        page = http.get(f"/stories/{story.id}")
+    assert "first from Harbour Post" in text(page, ".title")
+    assert len(LexborHTMLParser(page.text).css(".timeline > li")) == 2
+    assert "Syndicate reprint" in text(page, ".timeline > li:first-child details")
+    assert "most like “Ferry capsizes off Port Selwyn”" in text(page, ".timeline > li:last-child")
+    assert 'href="https://post.example/1"' in page.text
+
+
+def test_every_correction_is_made_from_its_page(state):
+    with browsing(state) as http:
+        first, second, third = (topic["id"] for topic in http.get("/api/topics").json()[:3])
+        assert "Muted" in text(http.post(f"/topics/{third}", data={"action": "mute"}), ".title")
+        merged = http.post(f"/topics/{first}", data={"action": "merge", "other": f"#{second}"})
+        assert "Took in" in text(merged, "aside")
+        assert http.get(f"/topics/{first}").url == http.get(f"/topics/{second}").url == merged.url
+        assert f'href="/topics/{third}"' in http.post("/stories/1", data={"topic": third}).text
+        assert http.post("/articles/3", data={"story": ""}).url.path != "/stories/1"
+        http.post("/aliases", data={"variant": "Kessock", "name": "Kessock Harbour"})
+        page = text(http.post("/keywords", data={"keyword": "Cranes"}))
+        assert "cranes" in page
+        assert "kessock counts as Kessock Harbour" in page
+        assert "cranes" not in text(http.post("/keywords", data={"unwatch": "cranes"}))
+
+
+def test_mistakes_are_explained_in_a_page(state):
+    with browsing(state) as http:
+        for reply, status, cause in [
+            (http.get("/topics/999"), 404, "no topic 999"),
+            (http.get("/articles/0"), 404, "no article 0"),
+            (http.get("/?offset=-1"), 400, "offset"),
+            (http.get("/search?q=a&start=soon"), 400, "start must be a day"),
+            (http.post("/stories/1", data={"topic": "one"}), 400, "not a number"),
+            (http.post("/feeds", data={"url": "ftp://localhost/"}), 400, "http"),
+            (http.post("/feeds", files={"opml": ("mine.opml", b"feeds")}), 400, "mine.opml is not OPML"),
+            (http.post("/subscribe", data={"name": "a", "quiet": "late"}), 400, "late"),
+            (http.post("/subscribe", data={"name": "a/b"}), 400, "name is up to 64"),
+        ]:
+            assert cause in text(reply, "[role=alert]", status)
+
+
+def test_feeds_are_imported_and_a_watch_list_outlasts_its_preview(state):
+    with browsing(state) as http:
+        http.headers["Authorization"] = f"Bearer {http.operator_token}"  # who may add a private address
+        opml = b'<opml><body><outline text="Post" xmlUrl="http://127.0.0.1:9/rss"/></body></opml>'
+        assert "127.0.0.1:9/rss" in text(http.post("/feeds", files={"opml": ("mine.opml", opml)}), ".records")
+        watch_list = {"watch_list": ("mine.csv", b"name\nHalvorsen Group\n")}
+        page = http.post("/subscribe", data={"preview": "yes"}, files=watch_list)
+        assert "Halvorsen" in text(page, "#preview")
+        kept = LexborHTMLParser(page.text).css_first("[name=watch]").attributes["value"]
+        assert "1 watched name" in text(http.post("/subscribe", data={"name": "mine", "watch": kept}))
+
+
+def test_changes_start_where_the_last_visit_ended(state):
+    with browsing(state) as http:
+        assert "The latest changes" in text(http.get("/changes"))
+        last = http.get("/api/status").json()["alerts"]
+        http.post("/api/articles", json=ferry(0, urgency=1, published=None))
+        http.cookies.clear()
+        page = http.get("/changes", headers={"Cookie": f"topicwire-looked=.{last}.{time.time() - 3600:.0f}"})
+        assert page.url.params["since"] == str(last)
+        assert "Ferry capsizes" in text(page)
+        upto = LexborHTMLParser(page.text).css_first("[name=upto]").attributes["value"]
+        http.post("/changes/read", data={"upto": upto})
+        assert "Nothing new" in text(http.get("/changes"))
+
+
+def test_a_session_serves_only_this_site_and_only_while_its_token_stands(tmp_path):
+    def change(**headers):
+        return http.post("/keywords", data={"keyword": "oil"}, headers=headers, follow_redirects=False)
+
+    with browsing(tmp_path, token="first") as http:
+        assert http.get("/map?a=1").url.params["next"] == "/map?a=1"
+        assert http.get("/api/topics").status_code == 401
+        for elsewhere in ("//example.org", "/\\example.org", "https://example.org"):
+            reply = http.post("/sign-in", data={"token": "first", "next": elsewhere}, follow_redirects=False)
+            assert reply.headers["location"] == "/"
+        assert "default-src 'none'" in http.get("/").headers["content-security-policy"]
+        assert http.get("/api/topics").status_code == 200
+        assert change(Origin="http://localhost:8000").status_code == 403
+        assert change().headers["location"] == "/keywords"
+        del http.headers["Origin"]
+        assert change().headers["location"].startswith("/sign-in")
+        cookies = http.cookies
+    with browsing(tmp_path, token="second") as http:
+        http.cookies = cookies
+        assert http.get("/").url.path == "/sign-in"
+        expired = guard._session(b"second", int(time.time()) - 1)
+        assert http.get("/api/topics", headers={"Cookie": f"topicwire-session={expired}"}).status_code == 401
+
+
+def test_the_command_that_the_demo_prints_serves_it_and_takes_no_news(tmp_path, cli):
+    assert "no store" in cli("serve", status=1).stderr
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("TOPICWIRE_")}
+    clean |= {"PATH": "/usr/bin:/bin", "XDG_CACHE_HOME": str(tmp_path / "a cache")}
+    demo = subprocess.check_output([Path(sys.executable).with_name("topicwire"), "demo"], env=clean, text=True)
+    command, log = [*shlex.split(demo.splitlines()[-1]), "--listen", "127.0.0.1:0"], tmp_path / "log"
+    with log.open("w") as file, subprocess.Popen(command, env=clean, stderr=file) as server:
+        try:
+            eventually(lambda: "Ready at" in log.read_text() or server.poll() is not None, seconds=300)
+            [url] = [json.loads(line)["url"] for line in log.read_text().splitlines() if "Ready at" in line]
+            with httpx.Client(base_url=url, headers={"Connection": "close"}, trust_env=False, timeout=120) as http:
+                before = http.get("/api/status").json()
+                assert "Halvorsen" in text(http.get("/"), "#board")
+                assert "takes no articles" in http.post("/api/articles", json=ferry(0)).json()["detail"]
+                assert http.post("/api/subscriptions", json={"name": "mine", "to": ["terminal"]}).is_success
+                assert "delivers nothing" in http.post("/api/subscriptions/mine/test").json()["detail"]
+                assert http.get("/api/status").json() == before
+            server.terminate()
+            assert server.wait(120) == 0
+        finally:
+            server.kill()
