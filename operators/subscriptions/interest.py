@@ -65,7 +65,7 @@ class Interest:
         asks = spec.urgency is not None or any(
             (spec.names, spec.words, spec.beats, spec.watch, spec.sources, spec.slugs, spec.categories)
         )
-        self._reads = asks or bool(spec.languages)
+        self.reads_articles = asks or bool(spec.languages)
         level = spec.level or ("minor" if asks or spec.types or spec.topics else "major")
         self._levels = LEVELS[: LEVELS.index(level) + 1]
         self.single_articles = "article.matched" in self._types or (asks and not spec.types and level != "major")
@@ -87,7 +87,7 @@ class Interest:
         first: Refusal | None = None
         for entry in map(store.entries.__getitem__, alert.articles):
             if entry.state == "live":
-                refusal = self.judge(Reading(store, entry))[0] if self._reads else None
+                refusal = self.judge(Reading(store, entry))[0] if self.reads_articles else None
                 if refusal is None:
                     return None
                 first = first or refusal

@@ -182,21 +182,25 @@ class Delivery:
 
     async def atom(self, name: str, url: str) -> bytes:
         """Its latest alerts as a feed whose own address is `url`."""
-        return atom_feed(f"topicwire: {name}", url, await self.latest(name, ATOM_ENTRIES, ATOM_SEARCHED))
+        return atom_feed(f"topicwire: {name}", url, await self.latest(name, ATOM_ENTRIES, ATOM_SEARCHED, ATOM_SEARCHED))
 
-    async def latest(self, name: str, most: int, searched: int) -> builtins.list[Event]:
-        """Its alerts among the log's last so many, newest first."""
+    async def latest(self, name: str, most: int, searched: int, reread: int) -> builtins.list[Event]:
+        """Its alerts among the log's last so many, newest first.
+
+        Those from before it was made must be judged now. If that takes reading their articles, only `reread` are.
+        """
         subscription, interest = await self._find(name)
 
         def wanted(start: int, store: Store) -> builtins.list[int]:
-            alerts = islice(store.alerts.scan(start, backwards=True), history.STEP)
+            alerts = islice(store.alerts.scan(start, backwards=True), min(history.STEP, start - earliest))
             numbers = [alert.number for alert in alerts if history.is_for(store, alert, subscription, interest)]
             store.trim()
             return numbers
 
         end = await self._engine.read(lambda store: store.head.alerts)
         found: builtins.list[int] = []
-        for start in range(end, max(end - searched, 0), -history.STEP):
+        earliest = max(end - searched, subscription.since - reread if interest.reads_articles else 0, 0)
+        for start in range(end, earliest, -history.STEP):
             found += await self._engine.read(partial(wanted, start))
             if len(found) >= most:
                 break

@@ -32,6 +32,11 @@ def test_a_name_is_placed_by_its_company(named, text, label):
     assert locate({form: 1 - nth / 10 for nth, form in enumerate(named.split(","))}, text).label == label
 
 
+def test_a_country_that_most_topics_name_gives_way():
+    named = {"united states": 0.9, "iran": 0.7, "california": 0.2}
+    assert [locate(named, "", spread).label for spread in ({}, {"united states": 0.5})] == ["United States", "Iran"]
+
+
 def test_an_unknown_name_is_nowhere_and_every_known_one_is_on_the_map():
     assert locate({"port selwyn": 1}, "") is None
     points = [project(place.latitude, place.longitude) for places in gazetteer().values() for place in places]

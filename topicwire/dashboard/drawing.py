@@ -1,11 +1,12 @@
 """The geometry of the drawings. Templates turn it into SVG, so every label passes through their escaping."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from topicwire.dashboard.places import MAP_WIDTH, Place, locate, project
+from topicwire.dashboard.places import LEAST_WEIGHT, MAP_WIDTH, Place, locate, project
 from topicwire.queries.coverage import Item, Mark
 from topicwire.queries.overview import Whereabouts
 from topicwire.views import TopicSummary
@@ -14,7 +15,6 @@ MOST_BARS, LEAST_BARS = 90, 7
 TICKS = 4
 STACKED_MARKS = 3
 ITEMSETS, ITEM_ROWS = 8, 14
-LEAST_PLACED = 0.3  # the weight of a topic's most named place; one that every report names first has 1
 LABEL_HEIGHT, LETTER_WIDTH = 12, 5.6
 
 
@@ -36,13 +36,19 @@ class Matrix(NamedTuple):
     columns: list[list[int]]  # for each itemset, its rows in order
 
 
+class Label(NamedTuple):
+    x: float
+    y: float
+    anchor: str
+
+
 class Spot(NamedTuple):
     place: Place
     topics: list[TopicSummary]
     x: float
     y: float
     radius: float
-    side: int  # of its label: 1 for right, -1 for left, 0 if there is no room
+    label: Label | None = None  # if there is room
 
 
 def sparkline(volume: Sequence[int], width: int, height: int) -> str:
@@ -102,31 +108,41 @@ def matrix(items: Sequence[Item], itemsets: Sequence[Sequence[str]]) -> Matrix:
 
 def spots(found: Sequence[Whereabouts]) -> tuple[list[Spot], list[TopicSummary]]:
     """The places of the topics, the busiest first, and the topics that have none."""
+    naming = Counter(form for one in found for form, weight in one.places.items() if weight >= LEAST_WEIGHT)
+    spread = {form: count / len(found) for form, count in naming.items()}
     placed: dict[Place, list[TopicSummary]] = {}
     nowhere = []
     for one in found:
-        if max(one.places.values(), default=0) >= LEAST_PLACED and (place := locate(one.places, one.text)):
+        if place := locate(one.places, one.text, spread):
             placed.setdefault(place, []).append(one.topic)
         else:
             nowhere.append(one.topic)
     sizes = {place: sum(topic.reports for topic in topics) for place, topics in placed.items()}
     largest = max(sizes.values(), default=1)
     drawn = [
-        Spot(
-            place, placed[place], *project(place.latitude, place.longitude), round(3 + 13 * sqrt(size / largest), 1), 0
-        )
+        Spot(place, placed[place], *project(place.latitude, place.longitude), round(3 + 13 * sqrt(size / largest), 1))
         for place, size in sorted(sizes.items(), key=lambda pair: -pair[1])
     ]
+    return list(_labelled(drawn)), nowhere
+
+
+def _labelled(drawn: Sequence[Spot]) -> Iterator[Spot]:
+    """Each takes the first free side: right, left, above, below."""
     taken = [(spot.x - 3, spot.x + 3, spot.y) for spot in drawn]
-    for nth, spot in enumerate(drawn):
-        for side in (1, -1):
-            near = spot.x + side * (spot.radius + 3)
-            left, right = sorted((near, near + side * LETTER_WIDTH * len(spot.place.name)))
-            is_free = not any(
-                left < end and start < right and abs(y - spot.y) < LABEL_HEIGHT for start, end, y in taken
-            )
-            if is_free and left > 0 and right < MAP_WIDTH:
-                taken.append((left, right, spot.y))
-                drawn[nth] = spot._replace(side=side)
-                break
-    return drawn, nowhere
+
+    def place_label(spot: Spot) -> Label | None:
+        x, y, gap, width = spot.x, spot.y, spot.radius + 3, LETTER_WIDTH * len(spot.place.name)
+        for left, label in [
+            (x + gap, Label(x + gap, y, "start")),
+            (x - gap - width, Label(x - gap, y, "end")),
+            (x - width / 2, Label(x, y - gap - 6, "middle")),
+            (x - width / 2, Label(x, y + gap + 6, "middle")),
+        ]:
+            right = left + width
+            hits = (left < end and start < right and abs(row - label.y) < LABEL_HEIGHT for start, end, row in taken)
+            if left > 0 and right < MAP_WIDTH and not any(hits):
+                taken.append((left, right, label.y))
+                return label
+        return None
+
+    return (spot._replace(label=place_label(spot)) for spot in drawn)

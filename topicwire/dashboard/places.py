@@ -1,7 +1,7 @@
 """Where a topic happens, from the places that its reports name (the GeoNODE display of TopCat, section 1)."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 from math import pi, radians, sqrt
@@ -14,7 +14,9 @@ MAP_WIDTH, MAP_HEIGHT = 1000, 460
 WEST, SOUTH = -170, -58  # the map's edges, in degrees
 # What it adds to a place's prominence that its country, its region or one of its large towns is named too
 SUPPORT = {"country": 0.8, "region": 1.2, "town": 1.2}
-SPECIFIC = 0.4  # a town stands for its country's topic if it is named this often, beside the most named place
+LEAST_WEIGHT = 0.3  # a place that every report names first has 1
+COMMON = 3  # a place that every topic names counts for a quarter
+SPECIFIC = 0.5  # a town stands for its country's topic if it is named this often, beside the most named place
 _AFTER_COMMA = re.compile(r"(\w+), (?=([A-Z][\w.]*(?: [A-Z][\w.]*){0,2}))")
 
 
@@ -52,8 +54,8 @@ def gazetteer() -> dict[str, list[Place]]:
     return table
 
 
-def locate(named: Mapping[str, float], text: str) -> Place | None:
-    """`named` weighs the forms of the places that the text names.
+def locate(named: Mapping[str, float], text: str, spread: Mapping[str, float] = {}) -> Place | None:
+    """`named` weighs the forms of the places that the text names. `spread` is the share of topics that name each.
 
     >>> locate({"paris": 2, "texas": 1}, "A tornado struck Paris, Texas, on Monday.").label
     'Paris, Texas'
@@ -61,17 +63,17 @@ def locate(named: Mapping[str, float], text: str) -> Place | None:
     'Paris, France'
     """
     table, followers = gazetteer(), _followers(text)
-    weights: dict[Place, float] = {}
+    weights, countries = defaultdict[Place, float](float), defaultdict[str, float](float)
     for form, weight in named.items():
         others = [place for other in named if other != form for place in table.get(other, ())]
         if place := _meant(form, followers.get(form.rpartition(" ")[2], []), others):
-            weights[place] = weights.get(place, 0) + weight
-    if not weights:
+            weights[place] += weight
+            # A wire names its own country in news from everywhere.
+            countries[place.country] += weight / (1 + COMMON * spread.get(form, 0))
+    named_enough = [place.country for place, weight in weights.items() if weight >= LEAST_WEIGHT]
+    if not named_enough:
         return None
-    countries: Counter[str] = Counter()
-    for place, weight in weights.items():
-        countries[place.country] += round(100 * weight)
-    country = countries.most_common(1)[0][0]
+    country = max(named_enough, key=countries.__getitem__)
     inside = {place: weight for place, weight in weights.items() if place.country == country}
     often = [place for place, weight in inside.items() if weight >= SPECIFIC * max(inside.values())]
     return max((place for place in often if not any(map(place.holds, often))), key=inside.__getitem__)

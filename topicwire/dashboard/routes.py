@@ -11,7 +11,7 @@ from topicwire.dashboard import editing, feeds, news, searching, session, subscr
 from topicwire.dashboard.pages import HOME, templates
 from topicwire.dashboard.places import gazetteer
 from topicwire.live.service import Service
-from topicwire.queries import topics
+from topicwire.queries import overview, topics
 
 ASSETS = {"style.css": "text/css", "script.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
@@ -34,6 +34,7 @@ async def warm_up(service: Service) -> None:
     await asyncio.to_thread(load)
     with suppress(TopicwireError):  # a page that needs the same will say what is wrong
         await service.ask(lambda store: [topics.detail(store, one.id, 1) for one in topics.topics(store, 1)])
+        await service.ask(lambda store: overview.board(store, news.TOPICS, 0))
         await service.searching.search("first small search", 1, {})
 
 

@@ -20,7 +20,7 @@ from topicwire.dashboard.pages import Form, Page, onward, render, whole
 from topicwire.dashboard.wording import KINDS
 from topicwire.live.service import Service
 
-SEARCHED = 500  # the latest alerts, for a subscription's page
+SEARCHED, REREAD = 2_000, 20  # alerts, for a subscription's page
 _FOLLOWING = re.compile(r"topic-(\d{1,15})", re.ASCII)
 
 
@@ -130,10 +130,8 @@ async def _page(request: Request, name: str, **outcome: object) -> Page:
     delivery = service_of(request).delivery
     if not (found := [one for one in await delivery.list() if one.name == name]):
         raise NotFoundError(f"There is no subscription {name!r}.")
-    alerts = msgspec.convert(await delivery.latest(name, PAGE, SEARCHED), list[views.Alert])
-    return await render(
-        request, "subscription", 200, subscription=found[0], alerts=alerts, searched=SEARCHED, **outcome
-    )
+    alerts = msgspec.convert(await delivery.latest(name, PAGE, SEARCHED, REREAD), list[views.Alert])
+    return await render(request, "subscription", 200, subscription=found[0], alerts=alerts, **outcome)
 
 
 ROUTER = Router("/", route_handlers=[follow, subscriptions, draft, subscribe, subscription, act])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain, islice, takewhile
+from itertools import chain, groupby, islice, takewhile
 from math import ceil
 
 from msgspec import Struct
@@ -57,7 +57,6 @@ class Logged(Struct):
 class Branch(TopicLink):
     reports: int
     faded: bool
-    related: list[TopicLink]
     children: list["Branch"]
 
 
@@ -80,11 +79,13 @@ def _pulse(store: Store, summary: TopicSummary, start: float, step: float, steps
     topic, sheets = store.topics[summary.id], catalogue.sheets(store, "entries")
     members = [store.stories[number] for number in topic.stories]
     volume = [0] * steps
-    for number in chain.from_iterable(story.articles for story in members if story.last >= start):
-        sheet, row = sheets[number // ROWS], number % ROWS
-        if sheet.latest >= start and sheet.sizes[row] and 0 <= (nth := int((sheet.marks[row] - start) // step)) < steps:
-            volume[nth] += 1
-    numbers = sorted(chain.from_iterable(story.articles for story in members))
+    numbers = sorted(chain.from_iterable([story.articles for story in members]))
+    for index, some in groupby(numbers, lambda number: number // ROWS):
+        if (sheet := sheets[index]).latest >= start:
+            positions, moments = sheet.sizes, sheet.marks
+            for row in (number % ROWS for number in some):
+                if positions[row] and 0 <= (nth := int((moments[row] - start) // step)) < steps:
+                    volume[nth] += 1
     sources = {entry.source.casefold() for entry in live(store, numbers[-SOURCES_AMONG:]) if entry.source}
     told = min(catalogue.posted(store, ("told", topic.number)), default=0)
     is_new = (
@@ -128,9 +129,8 @@ def hierarchy(store: Store) -> list[Branch]:
 
     def branch(topic: Topic) -> Branch:
         if topic.number not in branches:
-            related = [other for other in map(store.topic, topic.related) if other.number != topic.number]
             branches[topic.number] = grown = Branch(
-                topic.number, topics.label(topic), topic.reports, bool(topic.faded), topics.links(related), []
+                topic.number, topics.label(topic), topic.reports, bool(topic.faded), []
             )
             line = [other for other in topics.ancestors(store, topic) if other.recent]
             # A merge can close a circle of parents, so the one that is met first stays on top.
