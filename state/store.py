@@ -1,7 +1,7 @@
 """The RocksDB store of one desk, and its one commit point."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -82,6 +82,15 @@ class Store:
         """Its place in a changelog: empty if the last commit went to none, and None if it was never written to."""
         mark: bytes | None = self._database.get(MARK_KEY)
         return mark or (b"" if FORMAT_KEY in self._database else None)
+
+    def contents(self) -> Iterator[Write]:
+        """All that is committed, as a changelog holds it."""
+        for key, value in self._database.items():
+            if isinstance(key, bytes) and key != MARK_KEY:
+                yield key, value
+
+    def holds(self, key: bytes) -> bool:
+        return key in self._database
 
     def write(self, writes: Iterable[Write], mark: bytes) -> None:
         """One atomic, synced batch, past the caches."""

@@ -50,6 +50,9 @@ def items_of(record: Any, layout: Layout) -> Iterator[Article | Reject]:
     except (TopicwireError, msgspec.DecodeError, UnicodeDecodeError) as error:
         yield reject(record, str(error).removeprefix("Cannot read the record: ").rstrip("."))
         return
+    except Exception as error:  # one record must not hold up its partition for ever
+        yield reject(record, f"reading it raised {type(error).__name__}")
+        return
     yield from document.articles
     for bad in document.rejects:
         yield reject(record, f"line {bad.line}: {bad.cause}" if bad.line > 1 else bad.cause, bad.text)

@@ -23,6 +23,8 @@ from stream.kafka.transactions import Message, Transactor
 from stream.loop import Part
 
 RESTORED_AT_ONCE = 20_000
+ADOPTED_AT_ONCE = 4_000_000  # bytes
+UNFINISHED = b"!adopting"
 RESTORE_FETCH_BYTES = 16 << 20
 log = logging.getLogger(__name__)
 
@@ -55,6 +57,9 @@ class Changelog:
         with Store(folder) as store, closing(Reader(consumer(self._cluster, **sizes))) as reader:
             with translated("read the changelog"):
                 end = reader.client.end_offsets([place])[place]
+            if self._cluster.options.adopt and not end and store.mark() is not None:
+                self._adopt(store)
+                return
             first = reached = self._offset_in(store, end)
             reader.start_at(place.topic, {self._desk: reached})
             while reached < end:
@@ -67,6 +72,8 @@ class Changelog:
                     reached = batch.offsets[place]
                     store.write(((record.key, record.value) for record in batch.records), self._mark_at(reached))
                     metrics.KAFKA_RESTORED.inc(len(batch.records))
+            if store.holds(UNFINISHED):
+                raise TopicwireError(f"A store was only partly copied to {place.topic}; delete it, and adopt again.")
             self._mark = store.mark()
         seconds = time.monotonic() - started
         log.info("Desk %d: applied its changelog from offset %d to %d in %.1f s.", self._desk, first, end, seconds)
@@ -97,6 +104,19 @@ class Changelog:
     def close(self) -> None:
         self._transactor.close()
 
+    def _adopt(self, store: Store) -> None:
+        """Start an empty changelog from a store: one of `run`, a backup, or one whose Kafka is lost."""
+        messages, size = [Message(self._topic.name, self._desk, UNFINISHED, b"1")], 0
+        for key, value in store.contents():
+            messages.append(Message(self._topic.name, self._desk, key, value))
+            if (size := size + len(value) + 200) > ADOPTED_AT_ONCE:
+                self._transactor.commit(messages)
+                messages, size = [], 0
+        end = self._transactor.commit([*messages, Message(self._topic.name, self._desk, UNFINISHED, b"")])
+        self._mark = self._mark_at(end)
+        store.write((), self._mark)
+        log.info("Desk %d: copied the store in %s to its changelog.", self._desk, store.folder)
+
     def _mark_at(self, offset: int) -> bytes:
         return msgspec.msgpack.encode(Mark(self._topic.id, offset))
 
@@ -111,5 +131,5 @@ class Changelog:
             return mark.offset
         raise TopicwireError(
             f"The store in {store.folder} holds changes that {self._topic.name} does not; "
-            "move it away, and the desk is restored from Kafka."
+            "move it away, and the desk is restored from Kafka. To start new topics from it, use --adopt."
         )

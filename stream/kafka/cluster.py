@@ -24,6 +24,7 @@ class KafkaOptions(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     partitions: Count = 1
     replicas: Count | None = None
     outputs: bool = True
+    adopt: bool = False
     advertise: str = ""
     session_seconds: Annotated[float, Meta(ge=1, le=300)] = 10.0
     tls: bool = False

@@ -25,6 +25,7 @@ class Group:
     def __init__(self, cluster: Cluster, url: str) -> None:
         self.mine: frozenset[int] = frozenset()
         self.owners: dict[int, str] = {}
+        self.generation: object = None  # changes at every rebalance
         self.confirmed = -float("inf")  # when the broker last counted this worker in
         self._cluster, self._url = cluster, url
         self._seat: Any = None
@@ -46,10 +47,12 @@ class Group:
         except Trouble:
             self.close()
             raise
+        me = self._seat.group_metadata()
+        self.generation = me.member_id, me.generation_id
         try:
             with translated("ask about the trackers"):
                 self._admin = self._admin or connect(KafkaAdminClient, self._cluster)
-                self._ask(self._admin, self._seat.group_metadata().member_id)
+                self._ask(self._admin, me.member_id)
         except Trouble:
             self._hang_up()  # it remembers a coordinator that may have moved
             raise

@@ -28,7 +28,7 @@ class Relay(Engine):
 
     def __init__(self, loop: Loop, topics: Topics, sender: Sender, lane: Lane, desk: str) -> None:
         super().__init__(loop)
-        self.published = self.too_large = 0
+        self.published = self.rejected = 0
         self._topics, self._sender, self._lane = topics, sender, lane
         self._topic, self._key = topics["articles"], desk.encode() or None
         if self._topic.compacted:
@@ -45,13 +45,13 @@ class Relay(Engine):
                 rejects.append(Reject(to.name, 0, cause, article.title[:MAX_REJECT_BYTES]))
             else:  # an article's versions share a partition, and so keep their order
                 messages.append(Message(to.name, keys_of(article)[0] % to.partitions, self._key, value, headers))
-        await self._send([*messages, *rejected(self._topics, rejects)])
+        await self._send(messages)
         self.published += len(messages)
-        self.too_large += len(rejects)
-        return await self.apply((), alongside)
+        return await self.apply(rejects, alongside)
 
     async def apply(self, inputs: Sequence[Input] = (), alongside: Alongside = None) -> range:
-        await self._send(rejected(self._topics, inputs))
+        await self._send(rejects := rejected(self._topics, inputs))
+        self.rejected += len(rejects)
         return await super().apply((), alongside) if alongside else range(0)
 
     async def _send(self, messages: list[Message]) -> None:

@@ -21,7 +21,7 @@ POM = f"""<project><modelVersion>4.0.0</modelVersion>
 </dependencies></project>"""
 JARS = user_cache_path("topicwire-tests") / f"kafka-{VERSION}"
 USER, PASSWORD = "desk", "a-test-password"
-SMALL = ["-Xmx512m", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+SMALL = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
 
 
 def missing_tools():
@@ -62,13 +62,13 @@ def free_ports(count):
 class Broker:
     """`port` takes plain text; `secure_port` wants TLS, as `localhost` with `certificate`, and SASL."""
 
-    def __init__(self, folder, quick_start=True):
+    def __init__(self, folder):
         fetch()
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.process = folder, None
         self.port, self.secure_port, controller = free_ports(3)
         self.server, self.certificate = f"127.0.0.1:{self.port}", folder / "broker.pem"
-        self._java = ["java", *SMALL, *["-XX:TieredStopAtLevel=1"] * quick_start, "-cp", f"{JARS}/*"]
+        self._java = ["java", *SMALL, "-cp", f"{JARS}/*"]
         keys = ["-keystore", folder / "broker.p12", "-storepass", PASSWORD, "-alias", "broker"]
         self._run("keytool", "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=dns:localhost", *keys)
         self._run("keytool", "-exportcert", "-rfc", "-file", self.certificate, *keys)

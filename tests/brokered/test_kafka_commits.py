@@ -1,11 +1,13 @@
 """The commit and the restore, in this process, where a fault can be placed exactly."""
 
 import asyncio
+import time
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 
 import pytest
 from broker import PASSWORD, USER
-from newsroom import PATIENCE
+from newsroom import PATIENCE, eventually
 from wires import ferry
 
 from operators.desk import Desk
@@ -86,6 +88,35 @@ def test_an_old_store_learns_of_deletions_and_a_large_article_fits(room):
         assert len(loop.store.articles[2].body) > 4_000_000
 
 
+def test_a_desk_is_restored_from_a_changelog_that_has_been_compacted(room):
+    eager = {"segment.ms": "200", "delete.retention.ms": "100", "min.cleanable.dirty.ratio": "0.01"}
+    settings = {"cleanup.policy": "compact", "max.message.bytes": str(topics.RECORD_BYTES), **eager}
+    with room.admin() as admin:
+        admin.create_topics({f"{room.topic}.changelog": {"configs": settings}}, wait_for_metadata=True)
+    with desk(room, "old") as loop:
+        loop.step([arrival(0)])
+    with closing(Transactor(room.cluster, "aborted")) as writer:
+        writer._producer.begin_transaction()
+        writer._producer.send(f"{room.topic}.changelog", b"never committed", b"stray", partition=0)
+        writer._producer.flush()
+        writer._producer.abort_transaction()
+    with desk(room, "new") as loop:
+        kill = Article(id="ferry0", status="canceled")
+        loop.step([Arrival(kill, analyse(kill), 2e9), arrival(1)])
+        rounds = count()
+
+        def compacted():
+            loop.step([])  # each closes a segment, and the cleaner drops markers only on its later rounds
+            time.sleep(0.3)
+            return next(rounds) > 12 and room.read("changelog", "read_uncommitted")[0].offset > 0
+
+        eventually(compacted)
+        contents = list(loop.store.contents())
+    for name in ("old", "empty"):
+        with desk(room, name) as loop:
+            assert list(loop.store.contents()) == contents
+
+
 def test_a_store_that_was_changed_by_hand_is_refused_and_kept(room):
     with desk(room, "state") as loop:
         loop.step([arrival(0)])
@@ -95,6 +126,21 @@ def test_a_store_that_was_changed_by_hand_is_refused_and_kept(room):
         pass
     with Store(room.folder / "state") as store:
         assert store.head.entries == 2
+
+
+def test_a_store_is_adopted_only_when_asked_and_can_then_be_restored_elsewhere(room, monkeypatch):
+    with Store(room.folder / "alone") as store:
+        Loop(store).step(map(arrival, range(2)))
+    with pytest.raises(TopicwireError, match="--adopt"), desk(room, "alone"):
+        pass
+    monkeypatch.setattr("stream.kafka.changelog.ADOPTED_AT_ONCE", 5000)
+    room.cluster = Cluster.at(room.url, KafkaOptions(adopt=True))
+    with desk(room, "alone") as loop:
+        loop.step([arrival(2)])
+        contents = list(loop.store.contents())
+    with desk(room, "elsewhere") as loop:
+        assert list(loop.store.contents()) == contents
+        assert ids(loop) == ["ferry0", "ferry1", "ferry2"]
 
 
 def test_input_that_breaks_the_tracker_is_rejected_and_the_rest_goes_on(room, monkeypatch):

@@ -1,7 +1,9 @@
 import json
+import re
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 import pytest
@@ -10,6 +12,7 @@ from newsroom import PATIENCE, eventually
 from wires import Wire, eventful, ferry, write
 
 pytestmark = pytest.mark.kafka
+DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
 @pytest.fixture
@@ -72,8 +75,11 @@ def test_desks_are_shared_answer_through_any_worker_and_survive_a_takeover(room,
         assert any(fire in line for line in stream.iter_lines())
     eventually(lambda: hook.got("/mine", fire))
 
-    # The owner sleeps through a takeover, and wakes with a request in hand.
-    owner_url = owner.url
+    watched = (DEPLOY / "prometheus" / "rules.yml").read_text() + (DEPLOY / "grafana" / "dashboard.json").read_text()
+    exposed = {line.partition("{")[0].partition(" ")[0] for line in owner.request("GET", "/metrics").text.splitlines()}
+    assert set(re.findall(r"topicwire_\w+", watched)) - exposed == set()
+
+    # The owner sleeps through a takeover. Once it wakes, it must not answer from its own store.
     owner.process.send_signal(signal.SIGSTOP)
     eventually(lambda: other.desks() == {0, 1})
     room.send([flash(quake)], b"1")
@@ -81,7 +87,6 @@ def test_desks_are_shared_answer_through_any_worker_and_survive_a_takeover(room,
     assert other.get(f"/desks/1/api/topics/{topic}")["label"] == "Named by an editor"
     owner.process.send_signal(signal.SIGCONT)
     assert owner.get("/desks/1/api/article", params={"id": quake})["title"] == quake
-    assert owner.url == owner_url
 
     room.settle()
     owner.stop()

@@ -69,7 +69,7 @@ def test_publish_names_an_article_that_the_topic_cannot_take(room, tmp_path):
         settings = {"num_partitions": 1, "configs": {"max.message.bytes": "20000"}}
         admin.create_topics({room.topic: settings}, wait_for_metadata=True)
     wire = write(tmp_path / "wire.jsonl", [ferry(0), ferry(1, body="A long text. " * 3000), ferry(2)])
-    assert "'ferry1'" in room.command("publish", room.url, wire, status=1).stderr
+    assert "'ferry1'" in room.command("publish", room.url, wire, status=3).stderr
     assert len(room.read("")) == 2
     assert "'ferry1'" in json.loads(room.read("rejects")[0].value)["cause"]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from state.alerts import Level
-from topicwire.cli.options import DEFAULT_STATE, Columns, Dates
+from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Json
 from topicwire.cli.output import print_json
 
 Url = Annotated[
@@ -37,6 +37,7 @@ def publish(
     partitions: Partitions = None,
     columns: Columns = None,
     dates: Dates = None,
+    json: Json = False,
 ) -> None:
     """Send articles to Kafka. Files are read once; feeds and folders are followed until stopped."""
     from topicwire.roles import publish
@@ -46,7 +47,13 @@ def publish(
     if url:
         sources.remove(url)
     flags = {"sources": sources, "state": state and str(state), "poll": poll, "kafka": _given(partitions=partitions)}
-    publish.publish(url, desk, config, flags | _layout(columns, dates), DEFAULT_STATE)
+    done = publish.publish(url, desk, config, flags | _layout(columns, dates), DEFAULT_STATE)
+    if json:
+        print_json([done])
+    else:
+        print(f"Published {done.articles:,} articles to {done.topic}, and {done.rejected:,} rejects.")
+    if done.rejected:
+        raise typer.Exit(3)
 
 
 def analyse(
@@ -57,7 +64,8 @@ def analyse(
     partitions: Partitions = None,
     columns: Columns = None,
     dates: Dates = None,
-    state: Annotated[Path | None, typer.Option(metavar="DIR", hidden=True)] = None,  # every command takes it
+    state: Annotated[Path | None, typer.Option(metavar="DIR", hidden=True)] = None,  # every command takes these two
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Read and analyse the articles topic for the trackers. It keeps no state; start as many as it has partitions."""
     from topicwire.roles import analyse
@@ -78,6 +86,9 @@ def track(
     ] = None,
     desks: Desks = None,
     partitions: Partitions = None,
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Start empty changelogs from the stores in DIR/desks.")
+    ] = False,
     webhooks: Annotated[
         list[str] | None, typer.Option("--webhook", metavar="URL", help="Also send the alerts here; repeatable.")
     ] = None,
@@ -95,7 +106,7 @@ def track(
         "listen": listen,
         "webhooks": webhooks,
         "level": level,
-        "kafka": _given(desks=desks, partitions=partitions, advertise=advertise),
+        "kafka": _given(desks=desks, partitions=partitions, advertise=advertise, adopt=adopt or None),
     }
     track.track(url, config, flags, DEFAULT_STATE, (lambda event: print_json([event])) if json else None)
 

@@ -1,12 +1,13 @@
 """The life of `topicwire publish`: the sources of `run`, with Kafka in place of a desk."""
 
 import asyncio
-import logging
 from collections.abc import Mapping
 from contextlib import aclosing, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from msgspec import Struct
 
 from state.errors import TopicwireError
 from state.store import Store
@@ -24,10 +25,14 @@ from topicwire.live.sources import Sources, resolve
 from topicwire.roles.common import cluster_of
 from topicwire.settings import Settings, load
 
-log = logging.getLogger(__name__)
+
+class Published(Struct):
+    topic: str
+    articles: int
+    rejected: int
 
 
-def publish(url: str | None, desk: str, config: Path | None, flags: Mapping[str, Any], state: Path) -> None:
+def publish(url: str | None, desk: str, config: Path | None, flags: Mapping[str, Any], state: Path) -> Published:
     """Files are read once. Feeds and folders are followed until a signal, and `state` keeps their positions."""
     settings = load(config, {**flags, "listen": Settings().listen})
     cluster, sources = cluster_of(url, settings), resolve(settings)
@@ -39,9 +44,7 @@ def publish(url: str | None, desk: str, config: Path | None, flags: Mapping[str,
     folder = Path(settings.state or state).expanduser() / "publish" / f"{cluster.name}-{desk.encode().hex()}"
     with TemporaryDirectory(prefix="topicwire-") as scratch, Store(folder if endless else Path(scratch)) as store:
         relay = asyncio.run(_relay(store, cluster, desk, sources, settings, endless))
-    log.info("Published %d articles to %s.", relay.published, cluster.name)
-    if relay.too_large and not endless:
-        raise TopicwireError(f"Articles that are too large for {cluster.name} were left out: {relay.too_large}.")
+    return Published(cluster.name, relay.published, relay.rejected)
 
 
 async def _relay(

@@ -14,6 +14,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from state.inputs import Input
 from stream import metrics
 from stream.delivery.receivers import Terminal
+from stream.engine import Engine
 from stream.kafka.changelog import Changelog
 from stream.kafka.clients import Lane, Trouble, persist
 from stream.kafka.cluster import Cluster
@@ -57,13 +58,14 @@ class Seat:
         self.ended = 0.0  # on the monotonic clock
         self._group = group
         self._wanted = True
+        self._generation = group.generation  # the latest in which it is known not to have been fenced
         self._changelog: Changelog | None = None
         self._app: ASGIApp | None = None
         self._requests = 0
 
     def is_open(self) -> bool:
         service = self.service
-        return bool(service and service.started and not service.stopping.is_set() and self._group.holds(self.desk))
+        return bool(service and service.started and not service.stopping.is_set() and self._is_ours())
 
     def hindrance(self) -> str:
         return self.service.hindrance() if self.service else "restoring"
@@ -119,14 +121,26 @@ class Seat:
         engine, analysed = service.engine, topics["analysed"]
         standing = engine.standing
         standing.source, standing.behind = source_of(self.desk), True
-        standing.may_deliver = lambda: self._group.holds(self.desk) and engine.failure is None
+        standing.may_deliver = lambda: self._is_ours() and engine.failure is None
         self._app = build(service)
 
         def note(trouble: str) -> None:
             standing.hindrances[analysed.name], standing.behind = trouble, True
 
         session = partial(follow, engine, cluster, analysed, self.desk, _inputs_of, service.delivery.tell_operator)
-        await runner.run(f"{url}/desks/{self.desk}", {"its input log": lambda: persist(session, note)})
+        parts = {"its input log": partial(persist, session, note), "its claim": partial(self._vouch, engine)}
+        await runner.run(f"{url}/desks/{self.desk}", parts)
+
+    def _is_ours(self) -> bool:
+        return self._group.holds(self.desk) and self._generation == self._group.generation
+
+    async def _vouch(self, engine: Engine) -> None:
+        """A desk may have gone to another worker and come back unnoticed. Only a commit can tell."""
+        while True:
+            if (generation := self._group.generation) != self._generation:
+                await engine.apply()
+                self._generation = generation
+            await asyncio.sleep(0.1)
 
     async def _close(self, service: Service) -> None:
         service.stopping.set()

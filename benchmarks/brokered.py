@@ -1,0 +1,173 @@
+"""Through a real Kafka broker: CPU time by role, the takeover of a large desk, and the long fault run. Linux only."""
+
+import argparse
+import gzip
+import json
+import random
+import re
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "brokered"))
+
+from broker import Broker
+from faults import FaultRun
+from newsroom import Newsroom, cpu_seconds, eventually
+
+from stream.kafka import topics
+from topicwire import Tracker
+from topicwire.live.service import rehearse
+
+MIXED = ("reuters87", "world", "headlines", "bursts", "incidents", "politics", "timelines", "longform")
+LONG_RUN = {
+    "kill_analyser": 8,
+    "kill_tracker": 6,
+    "crash_between": 4,
+    "lose_disk": 2,
+    "pause_tracker": 2,
+    "restart_broker": 2,
+}
+HOUR = 3600
+
+
+def read(data: Path, stream: str) -> list[dict]:
+    with gzip.open(data / "streams" / f"{stream}.jsonl.gz", "rt") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def endless(data: Path) -> Iterator[dict]:
+    """All the streams, and then again with the vowels of longer words exchanged, so that nothing is a reprint."""
+    for turn in count():
+        vowels = "aeiou"[turn % 5 :] + "aeiou"[: turn % 5]
+        table = str.maketrans("aeiouAEIOU", vowels + vowels.upper())
+        for stream in MIXED:
+            for fields in read(data, stream):
+                for part in ("title", "body") if turn else ():
+                    fields[part] = re.sub(r"\w{5,}", lambda word, t=table: word[0].translate(t), fields.get(part) or "")
+                yield fields | {"id": f"{turn}-{stream}-{fields['id']}", "url": ""}
+
+
+def megabytes(worker) -> float:
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.process.pid}/status").read_text())[1]) / 1024
+
+
+def slowly(check) -> None:
+    """Asking often would add to the CPU time that is measured."""
+    eventually(lambda: time.sleep(2) or check(), HOUR)
+
+
+def rate(room: Newsroom, data: Path, stream: str) -> None:
+    """Start-up is left out. Every live figure includes the search index."""
+    articles, path = read(data, stream), data / "streams" / f"{stream}.jsonl.gz"
+    spent = {}
+    rehearse()
+    with Tracker(room.folder / "replay") as tracker:
+        started = time.process_time()
+        tracker.replay(path)
+        spent["replay"] = time.process_time() - started
+
+    (room.folder / "drop").mkdir()
+    room.url, url = str(room.folder / "drop"), room.url
+    run, room.url = room.start("run", "embedded").ready(), url
+    started = run.cpu_seconds()
+    shutil.copy(path, room.folder / "draft")
+    (room.folder / "draft").rename(room.folder / "drop" / path.name)
+    slowly(lambda: f"topicwire_articles_total {len(articles)}." in run.request("GET", "/metrics").text)
+    run.get("/api/search?q=news")
+    spent["run"] = run.cpu_seconds() - started
+    run.kill()
+
+    analyser, tracker = room.start("analyse", "analyser").ready(), room.start("track", "tracker").ready()
+    processes = {"analyse": analyser.process, "track": tracker.process, "broker": room.broker.process}
+    before = {name: cpu_seconds(process) for name, process in processes.items()}
+    analyser.stop()  # a backlog, as the file is to the others
+    room.send(articles)
+    analyser = room.start("analyse", "analyser")
+    processes["analyse"] = analyser.process
+    slowly(lambda: f"topicwire_articles_total {len(articles)}." in tracker.request("GET", "/metrics").text)
+    tracker.get("/api/search?q=news")
+    spent |= {name: cpu_seconds(process) - before[name] for name, process in processes.items()}
+    roles = spent["analyse"] + spent["track"]
+    print(stream, *(f"{name} {1000 * seconds / len(articles):.3f} ms" for name, seconds in spent.items()), sep=" | ")
+    for name in ("run", "replay"):
+        with_broker = spent[name] / (roles + spent["broker"])
+        print(f"  rate against {name}: {spent[name] / roles:.2f}, or {with_broker:.2f} with the broker")
+    print(f"  one tracker keeps {spent['analyse'] / spent['track']:.2f} analysers busy")
+    print(f"  peak MB: analyse {megabytes(analyser):.0f}, track {megabytes(tracker):.0f}", flush=True)
+
+
+def takeover(room: Newsroom, data: Path, size: int) -> None:
+    """From `kill -9` of the owner until its heir has committed a new article, with the default session."""
+    room.configure(session_seconds=10)
+    topics.ensure(room.cluster, topics.ALL)
+    articles = endless(data)
+    for start in range(0, size, 5000):
+        room.send(islice(articles, min(5000, size - start)))
+    analyser, owner = room.start("analyse", "analyser"), room.start("track", "owner")
+    slowly(lambda: room.backlog("analyse") == 0 and room.backlog("track") == 0)
+    status = owner.get("/api/status")
+    store = sum(file.stat().st_size for file in (room.folder / "owner").rglob("*")) / 1e6
+    print(f"{status['articles']} articles, {status['window']} in the window; {store:.0f} MB of state")
+    print(f"CPU s: analyse {analyser.cpu_seconds():.0f}, track {owner.cpu_seconds():.0f}")
+    print(f"peak MB: analyse {megabytes(analyser):.0f}, track {megabytes(owner):.0f}")
+    for kind in ("analysed", "changelog", "alerts", "topics"):
+        logs = (room.broker.folder / "data" / f"{room.topic}.{kind}-0").glob("*.log")
+        print(f"  {kind}: {sum(file.stat().st_size for file in logs) / 1e6:.0f} MB", flush=True)
+    for name, disk in (("heir", "an empty disk"), ("owner", "its old store")):
+        heir = room.start("track", name).ready()
+        assert not heir.desks()
+        spent, started = heir.cpu_seconds(), time.monotonic()
+        owner.kill()
+        room.send([{"id": name, "title": f"The {name} has taken over"}])
+        eventually(lambda heir=heir, id=name: heir.request("GET", f"/api/article?id={id}").status_code == 200)
+        print(f"takeover with {disk}: {time.monotonic() - started:.1f} s, {heir.cpu_seconds() - spent:.1f} s of CPU")
+        print(
+            *(f"  {line}" for line in heir.log.splitlines() if "Desk 0" in line or "Ready" in line),
+            sep="\n",
+            flush=True,
+        )
+        owner = heir
+
+
+def faults(room: Newsroom, data: Path, seed: int) -> None:
+    order = [fault for fault, times in LONG_RUN.items() for _ in range(times)]
+    random.Random(seed).shuffle(order)
+    articles = read(data, "reuters87")
+    run = FaultRun(room, articles, seed)
+    alerts = run.run(order, lambda fault: print(time.strftime("%X"), fault, flush=True))
+    print(f"{len(articles)} articles are stored once, and {alerts} alerts are read once, in order and with no gap.")
+    print("Both desks equal one process that is given their input logs. Kills:", dict(run.kills))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("what", choices=("rate", "takeover", "faults"))
+    parser.add_argument("--streams", nargs="+", default=["reuters87", "headlines", "politics"])
+    parser.add_argument("--articles", type=int, default=100_000)
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    jobs = {
+        "rate": [(rate, stream) for stream in given.streams],
+        "takeover": [(takeover, given.articles)],
+        "faults": [(faults, given.seed)],
+    }[given.what]
+    with tempfile.TemporaryDirectory(prefix="topicwire-") as folder, Broker(Path(folder, "broker")) as broker:
+        for nth, (job, argument) in enumerate(jobs):
+            Path(folder, str(nth)).mkdir()
+            with Newsroom(broker, Path(folder, str(nth)), f"news-{nth}") as room:
+                try:
+                    job(room, given.data, argument)
+                except BaseException:
+                    for worker in room.workers[-6:]:
+                        print(worker.name, worker.log[-2000:], sep="\n", file=sys.stderr)
+                    raise
+
+
+if __name__ == "__main__":
+    main()
