@@ -150,16 +150,25 @@ def _harvest(feed: Feed, before: Position, response: Response, now: float) -> Ha
         raise TopicwireError(f"Nothing in the feed can be read: {document.rejects[0].cause.rstrip('.')}.")
     # Feeds put the newest first, which settles the order of items with equal dates or none.
     listed = document.articles[::-1] if document.kind in ("rss", "atom", "jsonfeed") else document.articles
+    # The title is part of its articles' identity, and some feeds put a count or a date in theirs.
+    title = (before.items and before.title) or document.title[:300]
+    if document.title and title != document.title:
+        listed = [replace(item, source=title) if item.source == document.title else item for item in listed]
     articles = {_digest(article): article for article in sorted(listed, key=_date)}
     rejects = {_digest((reject.cause, reject.text)): reject for reject in document.rejects}
     known = dict.fromkeys(before.items[at : at + DIGEST_BYTES] for at in range(0, len(before.items), DIGEST_BYTES))
     departed = [key for key in known if key not in articles and key not in rejects][-DEPARTED_ITEMS:]
-    position = replace(position, title=document.title[:300], items=b"".join([*departed, *rejects, *articles]))
-    # An item without a source would pass for a version of any other feed's item with its id.
-    fresh = [replace(item, source=item.source or base.host) for key, item in articles.items() if key not in known]
+    position = replace(position, title=title, items=b"".join([*departed, *rejects, *articles]))
+    fresh = [_credited(item, base.host) for key, item in articles.items() if key not in known]
     if fresh:
         position = health.with_news(position, fresh, now)
     return Harvest(position, fresh, [reject for key, reject in rejects.items() if key not in known])
+
+
+def _credited(item: Article, host: str) -> Article:
+    """A notice that names no source must reach its article under whichever source that has."""
+    is_notice = item.status != "usable" or not (item.title or item.body)
+    return item if item.source or is_notice else replace(item, source=host)
 
 
 def _validator(response: Response, name: str) -> str:

@@ -155,7 +155,6 @@ def _with_deletions(items: list[Article | Reject], own_source: str) -> Iterator[
     """Of an entry and its tombstone in one feed, the later counts."""
     articles = [item for item in items if isinstance(item, Article)]
     entries = {entry.id: entry for entry in articles if entry.status == "usable"}
-    is_aggregator = any(entry.source != own_source for entry in entries.values())
     deleted = {
         notice.id
         for notice in articles
@@ -166,7 +165,7 @@ def _with_deletions(items: list[Article | Reject], own_source: str) -> Iterator[
             yield item
         elif item.status == "canceled" and item.id in deleted:
             # The desk knows an aggregator's entry under its real publisher, whom the tombstone may not name.
-            is_unsure = is_aggregator and item.source == own_source and ":" in str(item.id)
+            is_unsure = item.source == own_source and ":" in str(item.id)
             source = entries[item.id].source if item.id in entries else "" if is_unsure else item.source
             yield Article(item.id, source=source, updated=item.updated, status="canceled")
 

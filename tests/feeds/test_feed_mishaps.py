@@ -148,3 +148,36 @@ async def test_a_server_that_always_says_not_modified_is_found_out(tmp_path, sit
         items.append(item("b", "Mill shuts"))
         await until(lambda: len(rig.engine.given) == 2)
         assert await rig.engine.titles() == ["Dam bursts", "Mill shuts"]
+
+
+async def test_a_feed_that_changes_its_title_keeps_its_articles(tmp_path, site):
+    title, body = FERRY[0]
+    first = rss(item("a", title, body), title="Harbour Post (1 new)")
+    second = rss(item("a", title, body.replace("300", "412")), title="Harbour Post (2 new)")
+    [(article, _)] = await served_in_turn(tmp_path, site, first, second)
+    assert (article.source, "412" in article.body) == ("Harbour Post (1 new)", True)
+
+
+AGGREGATOR = (
+    '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:at="http://purl.org/atompub/tombstones/1.0">'
+    '<title>Links</title><link href="https://links.example/"/>{}</feed>'
+)
+LINKED = '<entry><id>urn:{0}</id><title>{0} closes</title><link href="https://harbour.example/{0}"/></entry>'
+TOMBSTONE = '<at:deleted-entry ref="urn:Dam" when="2024-03-04T09:00:00Z"/>'
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (AGGREGATOR.format(LINKED.format("Dam")), AGGREGATOR.format(TOMBSTONE)),
+        (AGGREGATOR.format(LINKED.format("Dam")), AGGREGATOR.format(TOMBSTONE + LINKED.format("Mill"))),
+        (
+            json.dumps({"uri": "urn:Dam", "headlines": [{"value": "Dam closes"}], "copyrightHolder": "Harbour Wire"}),
+            json.dumps({"uri": "urn:Dam", "pubStatus": "canceled"}),
+        ),
+    ],
+    ids=["lone tombstone", "tombstone among entries", "ninjs"],
+)
+async def test_a_kill_need_not_name_the_publisher(tmp_path, site, before, after):
+    stored = await served_in_turn(tmp_path, site, before, after)
+    assert [entry.state for article, entry in stored if article.id == "urn:Dam"] == ["killed"]
