@@ -51,7 +51,10 @@ class Interest:
             raise TopicwireError(f"There is no alert type {unknown[0]!r}; the types are {', '.join(TYPES)}.")
         if spec.level not in (None, *LEVELS):
             raise TopicwireError(f"There is no level {spec.level!r}; the levels are {', '.join(LEVELS)}.")
-        for text in (*spec.names, *spec.words, *(one.name for one in spec.watch)):
+        if spec.urgency is not None and not 0 <= spec.urgency <= 9:
+            raise TopicwireError("An urgency is a whole number from 0 to 9, where 1 is a flash.")
+        marks = (*spec.sources, *spec.slugs, *spec.languages, *spec.categories)
+        for text in (*spec.names, *spec.words, *marks, *(one.name for one in spec.watch)):
             if not any(map(str.isalnum, text)):
                 raise TopicwireError(f"{text!r} cannot be followed: it has no letter or digit.")
         self._names = set(map(name_form, spec.names))

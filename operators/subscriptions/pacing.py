@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 from state.errors import TopicwireError
 from state.subscriptions import SubscriptionSpec
 
+MOST_MESSAGES = 1_000_000
+
 
 class Decision(NamedTuple):
     reason: Literal["send", "fold", "quiet-hours", "digest", "rate-limit"]
@@ -35,8 +37,8 @@ class Pace:
             raise TopicwireError(f"Quiet hours need a start and another end, as 22:00-07:00, not {spec.quiet!r}.")
         self.limit = usual_limit if spec.limit is None else spec.limit
         self.span = spec.limit_seconds
-        if self.limit < 0 or not 0 < self.span <= 31 * 86_400:
-            raise TopicwireError("A rate limit needs 0 or more messages, in a span of up to 31 days.")
+        if not 0 <= self.limit <= MOST_MESSAGES or not 0 < self.span <= 31 * 86_400:
+            raise TopicwireError(f"A rate limit needs 0 to {MOST_MESSAGES:,} messages, in a span of up to 31 days.")
 
     def decide(self, now: float, oldest: float, waiting: int, sent: Sequence[float]) -> Decision:
         """`oldest` is when the first of the waiting alerts came, and `sent` when the latest messages went."""

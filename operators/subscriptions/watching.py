@@ -9,6 +9,32 @@ from state.subscriptions import Watched
 
 # <TX>, (TX), ( GOOG.O ), (NYSE: TX), $TX
 _TICKER = re.compile(r"[<(]\s?(?:[A-Za-z ]{2,16}:\s?)?([A-Z0-9][A-Za-z0-9.-]{0,11})\s?[>)]|\$([A-Z]{1,6})\b")
+# What a list of holdings adds to a name: "Alphabet Inc. (Class A)", "Nike Inc Cl B", "Toyota Motor Corp Sponsored ADR"
+_LISTING = re.compile(
+    r"\s*\([^()]*\)|[\s,-]+(?:cl(?:ass)?[ .-]+[a-c]|(?:spons?(?:ored)? )?(?-i:AD[RS])"
+    r"|(?:common|ordinary) (?:stock|shares))\b.*",
+    re.IGNORECASE | re.DOTALL,
+)
+_DOT_COM = re.compile(r"\.com\b", re.IGNORECASE)
+LONGEST_NAME = 200
+
+
+def _spellings(name: str) -> set[str]:
+    """A name as given, and as the news writes it.
+
+    >>> sorted(_spellings("Amazon.com, Inc. (Class A)"))
+    ['Amazon, Inc.', 'Amazon.com, Inc.', 'Amazon.com, Inc. (Class A)']
+    """
+    bare = _LISTING.sub("", name) if len(name) <= LONGEST_NAME else name
+    return {one for one in (name, bare, _DOT_COM.sub("", bare)) if words_of(one)}
+
+
+def _symbol(ticker: str) -> str:
+    """
+    >>> [_symbol(ticker) for ticker in ("NYSE: GM", "$gm", "GM US Equity", "GM.N")]
+    ['GM', 'GM', 'GM', 'GM.N']
+    """
+    return ticker.rpartition(":")[2].strip(" $<>()").upper().partition(" ")[0]
 
 
 class WatchList:
@@ -24,15 +50,17 @@ class WatchList:
         self._lengths: dict[str, set[int]] = {}  # a phrase's first word -> the lengths of such phrases
         self._tickers: dict[str, set[int]] = {}
         for nth, one in enumerate(watched):
-            for name in (one.name, *one.aliases):
-                self._forms.setdefault(name_form(name), set()).add(nth)
+            for name in set().union(*map(_spellings, (one.name, *one.aliases))):
                 full = phrase_of(name).split()
+                # The news drops the suffix of "McDonald's Corp", and the tracker then its possessive.
+                for form in (name_form(name), name_form(" ".join(full))):
+                    self._forms.setdefault(form, set()).add(nth)
                 for words in (full, trim(full)):
                     if len(words) > 1:
                         self._phrases.setdefault(tuple(words), set()).add(nth)
                         self._lengths.setdefault(words[0], set()).add(len(words))
             for ticker in one.tickers:
-                self._tickers.setdefault(ticker.rpartition(":")[2].strip(" $<>()").upper(), set()).add(nth)
+                self._tickers.setdefault(_symbol(ticker), set()).add(nth)
 
     def find(self, reading: Reading, anywhere: bool) -> list[str]:
         """The watched names that the article is about, or with `anywhere` that it mentions."""

@@ -100,6 +100,25 @@ async def test_a_watched_name_alerts_once_a_story_across_restarts(tmp_path):
         assert event["data"]["added"] == ["Selwyn Lines Ltd"]
 
 
+@pytest.mark.parametrize(
+    ("watched", "title"),
+    [
+        (Watched("Amazon.com, Inc."), "Amazon buys robot maker"),
+        (Watched("McDonald's Corporation"), "McDonald’s closes restaurants in Iceland"),
+        (Watched("Alphabet Inc. (Class A)"), "Alphabet fined by Brussels"),
+        (Watched("NIKE INC -CL B"), "Nike names a new chief"),
+        (Watched("Walt Disney Co (The)"), "Walt Disney raises park prices"),
+        (Watched("Carmaker", tickers=("GM US Equity",)), "Trucks recalled (GM.N)"),
+    ],
+)
+@in_loop
+async def test_a_name_as_a_broker_lists_it_is_found(tmp_path, watched, title):
+    async with office_in(tmp_path) as office:
+        await office.subscribe("holdings", watch=(watched,))
+        await office.post({"id": "it", "title": title, "body": f"{title}, the company said on Monday."}, TEXACO)
+        assert await office.matched("holdings") == ["it"]
+
+
 @in_loop
 async def test_a_topic_is_followed_through_a_merge_until_it_is_muted(tmp_path):
     wire = Wire()
@@ -141,6 +160,9 @@ async def test_a_preview_shows_what_history_would_have_sent_and_stores_nothing(t
         ({"quiet": "22:00"}, "start and"),
         ({"digest": ("25:00",)}, "25:00"),
         ({"words": ("?",)}, "no letter"),
+        ({"sources": ("",)}, "no letter"),
+        ({"urgency": 10**30}, "from 0 to 9"),
+        ({"limit": 10**30}, "rate limit"),
         ({"topics": (9,)}, "no topic 9"),
         ({"to": ("example.org/hook",)}, "A receiver is"),
         ({"to": ("https://example.org/hook",), "secret": "hunter2!"}, "base64"),
