@@ -11,14 +11,14 @@ from stream.archives.layout import Layout
 # The likeliest name comes first, and the first that has a value is taken.
 _USUAL_NAMES = {
     "id": "id guid uuid articleid docid documentid itemid newsid postid uri",
-    "title": "title headline headlinetext articletitle newstitle webtitle heading",
+    "title": "title headline headlines headlinetext articletitle newstitle webtitle heading",
     "body": "body bodytext text fulltext content articlebody articletext maintext contenttext article story "
     "bodyhtml contenthtml html description summary abstract shortdescription leadparagraph snippet excerpt",
     "source": "source sourcename publisher publication outlet newspaper agency provider sitename sourcedomain domain",
-    "url": "url link weburl articleurl permalink canonicalurl href",
+    "url": "url link weburl articleurl permalink canonicalurl href sourceurl",
     "published": "published publishedat datepublished publisheddate publishdate publicationdate pubdate datepublish "
     "publishedtime publishtime publishedon webpublicationdate datetime timestamp date createdat created "
-    "firstcreated posted postedat time",
+    "firstcreated posted postedat seendate time",
     "updated": "updated updatedat dateupdated lastupdated modified modifiedat datemodified lastmodified versioncreated",
     "version": "version revision",
     "status": "status pubstatus",
@@ -30,7 +30,9 @@ _USUAL_NAMES = {
 }
 _MEANINGS = {name: (field, rank) for field, names in _USUAL_NAMES.items() for rank, name in enumerate(names.split())}
 _HOLDS_BACK = ("status", "embargo")  # of two values, the one passed over might be the kill
-_NAMES_OF_TEXT = ("name", "main", "rendered", "title", "text", "value", "$date")
+_NAMES_OF_TEXT = ("name", "main", "rendered", "title", "text", "value", "$date", "$oid")
+_QUALIFIERS = re.compile(r"^(?:article|news)|(?:utc|gmt)$")  # as in "Article Date" and "Published (UTC)"
+_MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")  # how spreadsheets write a bare day
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 Columns = dict[str, tuple[Any, ...]]
@@ -53,14 +55,21 @@ def columns_among(keys: tuple[object, ...], layout: Layout) -> Columns:
     """
     chosen = {field: _keys_named(name, keys) for field, name in layout.columns}
     taken = {key for found in chosen.values() for key in found}
-    ranked: dict[str, list[tuple[int, object]]] = {}
+    ranked: dict[str, list[tuple[float, object]]] = {}
     for key in keys:
-        field, rank = _MEANINGS.get(simplified(key), ("", 0))
+        field, rank = _meaning(simplified(key))
         # A key that the user gave to another field must not stop holding an article back.
         if field and field not in chosen and (key not in taken or field in _HOLDS_BACK):
             ranked.setdefault(field, []).append((rank, key))
     usual = {field: tuple(key for _, key in sorted(found, key=lambda pair: pair[0])) for field, found in ranked.items()}
     return usual | {field: found for field, found in chosen.items() if found}
+
+
+def _meaning(name: str) -> tuple[str, float]:
+    if name in _MEANINGS:
+        return _MEANINGS[name]
+    field, rank = _MEANINGS.get(_QUALIFIERS.sub("", name), ("", 0))
+    return field, rank + 0.5  # just behind the bare name
 
 
 def _keys_named(name: str, keys: tuple[object, ...]) -> tuple[object, ...]:
@@ -85,8 +94,10 @@ def _first_given(record: Mapping[Any, object], field: str, keys: tuple[Any, ...]
     for other, value in given[1:]:
         if (other == name or field in _HOLDS_BACK) and value != first:
             raise TopicwireError(f"{field} is given twice, with different values")
-        if other == "time" and isinstance(first, str) and ":" not in first and _TIME_OF_DAY.match(str(value)[:5]):
-            return f"{first} {value}"
+        if _QUALIFIERS.sub("", other) == "time" and isinstance(first, str) and _TIME_OF_DAY.match(str(value)[:5]):
+            day = _MIDNIGHT.sub("", first)
+            if ":" not in day:
+                return f"{day} {value}"
     return first
 
 

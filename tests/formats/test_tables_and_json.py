@@ -44,8 +44,35 @@ def test_ways_of_saving_one_table(text):
     assert (document.articles, document.rejects) == (ARTICLES, [])
 
 
-def test_a_date_and_a_time_in_two_columns_are_joined():
-    assert read("time,date,text\n12:00,2016-06-29,Ferry").articles[0].published == DAY + 12 * 3600
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,date,text\n12:00,2016-06-29,Ferry",
+        "time,date,text\n12:00:00,2016-06-29 00:00:00,Ferry",
+        "Time (UTC),Article Date,text\n12:00,2016-06-29,Ferry",
+    ],
+)
+def test_a_date_and_a_time_in_two_columns_are_joined(text):
+    assert read(text).articles[0].published == DAY + 12 * 3600
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Headlines,Date (UTC),Description",
+        "News Headline,News Date,News Text",
+        "article_title,article_date,article_content",
+        "Title,Published Date (GMT),Text",
+    ],
+)
+def test_a_qualified_column_name_is_known(header):
+    assert read(f"{header}\nFerry aground,2016-06-29,Nobody was hurt.").articles == [
+        Article(title="Ferry aground", body="Nobody was hurt.", published=DAY)
+    ]
+
+
+def test_an_export_of_mongodb_keeps_its_ids():
+    assert read('{"_id": {"$oid": "5f1d"}, "title": "Ferry aground"}').articles[0].id == "5f1d"
 
 
 @pytest.mark.parametrize(
