@@ -61,6 +61,8 @@ class Query:
     alternatives: list[list[Part]] = field(default_factory=list)  # the sides of OR
     excluded: list[Part] = field(default_factory=list)
     shortened: bool = False
+    has_wildcard: bool = False
+    has_brackets: bool = False  # where they might have grouped something
 
 
 def parse(text: str, tag: Tag, renamed: Renamed) -> Query:
@@ -73,7 +75,13 @@ def parse(text: str, tag: Tag, renamed: Renamed) -> Query:
     query, room = Query(shortened=len(text) > MOST_CHARACTERS), MOST_WORDS
     sides: list[list[Part]] = [[]]
     pieces = _PIECE.findall(text[:MOST_CHARACTERS])
-    for minus, quoted, word in pieces:
+    negated = False
+    for nth, (minus, quoted, word) in enumerate(pieces, 1):
+        # In a query that is all capitals, such as a wire's headline, NOT is a word.
+        if word == "NOT" and not minus and nth < len(pieces) and not text.isupper():
+            negated = True
+            continue
+        query.has_wildcard |= word.endswith("*") and any(map(str.isalnum, word))
         if word == "OR" and not minus and len(pieces) > 1:
             sides.append([])
             continue
@@ -83,12 +91,14 @@ def parse(text: str, tag: Tag, renamed: Renamed) -> Query:
         room -= len(words)
         if not words:
             continue
-        if minus and not word[:1].isdigit():
+        if negated or (minus and not word[:1].isdigit()):
             query.excluded.append(_phrase(words))
+            negated = False
         elif not quoted and len(words) > 2 and any(map(is_unspaced, words)):
             sides[-1] += [_phrase(pair) for pair in pairwise(words)]  # there may be several words in it
         else:
             sides[-1].append(_phrase(words) if quoted or len(words) > 1 else Part(words[0], ((term(words[0]),),)))
+    query.has_brackets = bool(sides[1:] or query.excluded) and any(word.startswith("(") for *_, word in pieces)
     query.alternatives = [_tagged(list(_named(parts, renamed)), tag) for parts in sides if parts]
     return query
 

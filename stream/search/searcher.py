@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from operators.storygraph import marks
 from operators.storygraph.graph import is_described
-from operators.storygraph.query import Group, Part, groups_of, name_part, parse
+from operators.storygraph.query import Group, Part, Query, groups_of, name_part, parse
 from operators.storygraph.terms import Skimmed, term
 from operators.storygraph.thesaurus import Dictionary, Thesaurus
 from operators.storygraph.vector import nodes_of
@@ -61,7 +61,7 @@ class Found:
     windows: list[Window] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)  # all that is to be marked
     widened: bool = False  # by synonyms
-    shortened: bool = False
+    query: Query = field(default_factory=Query)
 
 
 class Words:
@@ -107,7 +107,7 @@ class Searcher:
         renamed, entries = self.ask(lambda store: (dict(store.head.aliases), store.head.entries))
         query = parse(request.query, self.words.tag, renamed)
         names = [name_part(request.name, renamed)] if request.name.strip() else []
-        found = Found(shortened=query.shortened)
+        found = Found(query=query)
         if not entries or request.start >= request.end or any(not name.forms for name in names):
             return found
         index, limits = self._follower.index, list(map(holding, names))

@@ -19,6 +19,7 @@ def test_search_straight_after_a_replay(cli, tmp_path):
     ]
     assert "[red]*Walrus* [2J flees" in cli("search", "walrus").stdout
     assert "No article matches" in cli("search", '"(').stdout
+    assert "could come first; write it like" in cli("search", "ferry", "--from", "3/4/2024", status=1).stderr
 
 
 def test_search_while_run_holds_the_store(tmp_path):

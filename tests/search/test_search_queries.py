@@ -51,6 +51,8 @@ def marks(hit):
         ('"Selwyn the car"', ""),  # no phrase runs from the headline into the body
         ("tariff OR wheat", "states dotted"),
         ("ferry -hospital -relatives", "ferry0 reprint"),
+        ('ferry NOT hospital AND NOT "relatives"', "ferry0 reprint"),
+        ("WHEAT EXPORTS NOT RISING", "dotted"),
         ("the doctor's", "doctor"),
         ("zurich 1200", "doctor"),
         ("U.S.", "states dotted"),
@@ -75,6 +77,14 @@ def test_a_noun_with_its_adjective_and_verb_in_one_sentence_comes_first(desk):
     results = desk.search("thin fox waiting OR hungry fox slept")
     assert [(hit.id, hit.described) for hit in results.hits] == [("together", 1), ("apart", 0)]
     assert (results.groups[0].adjectives, results.groups[0].noun) == (["thin"], "fox")
+
+
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [("(wheat OR steel) tariff", "Brackets group nothing"), ("tari*", "not a wildcard"), ("-ferry", "Give a word")],
+)
+def test_syntax_that_is_not_read_gets_a_note(desk, query, note):
+    assert note in desk.search(query).notes[0]
 
 
 def test_the_window_shrinks_to_the_most_nouns(desk):

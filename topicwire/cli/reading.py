@@ -125,5 +125,6 @@ def _time(spelled: str | None, option: str, ending: bool) -> datetime | None:
     try:
         seconds = parse_time(spelled)
     except ValueError as error:
-        raise TopicwireError(f"{option} {spelled!r} {error}.") from error
+        cause = str(error).partition(";")[0]  # its advice names flags that only readers of files have
+        raise TopicwireError(f"{option} {spelled!r} {cause}; write it like 2024-02-01.") from error
     return as_time(seconds + (0 if not ending else 1e-3 if ":" in spelled or seconds % DAY else DAY))

@@ -57,8 +57,14 @@ def _is_whole(found: Found) -> bool:
 
 
 def _notes(found: Found, why_no_synonyms: str) -> Iterator[str]:
-    if found.shortened:
+    if found.query.shortened:
         yield f"Only the first {MOST_WORDS} words or {MOST_CHARACTERS:,} characters were used."
+    if found.query.has_brackets:
+        yield "Brackets group nothing: OR divides the whole query, as in coffee Brazil OR cocoa Brazil."
+    if found.query.has_wildcard:
+        yield "* is not a wildcard; a whole word is found with any ending."
+    if found.query.excluded and not found.query.alternatives and not found.windows:
+        yield "Give a word to find as well as those to leave out."
     if not _is_whole(found):
         yield "No article holds all of the words; these hold the most."
     if found.widened:
