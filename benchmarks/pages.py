@@ -21,7 +21,7 @@ from live import TOPICWIRE, fill
 
 from topicwire import Client, Reader, SubscriptionSpec, owner
 
-EACH = 10  # of the largest, and of the hottest
+EACH = 30  # of the largest, and of the hottest
 
 
 def addresses(state: Path) -> dict[str, list[str]]:
@@ -36,9 +36,9 @@ def addresses(state: Path) -> dict[str, list[str]]:
     print(f"The largest topic has {largest[0]:,} reports, and the largest story {largest[1]:,}.")
     names = list(dict.fromkeys(name for topic in topics for name in topic.names[:1]))
     return {
-        "now": ["/", "/?level=major", "/?level=minor", "/?offset=25", "/?offset=250"],
         "topic": [f"/topics/{topic.id}" for topic in topics],
         "story": [f"/stories/{story.id}" for story in stories],
+        "now": ["/", "/?level=major", "/?level=minor", "/?offset=25", "/?offset=250"],
         "article": [f"/articles/{number}" for number in range(1, held.articles, held.articles // EACH)],
         "hierarchy": ["/topics"],
         "map": ["/map"],
@@ -48,6 +48,12 @@ def addresses(state: Path) -> dict[str, list[str]]:
         "subscription": [f"/subscriptions/{name}" for name in ("major", "topic", "name", "words")],
         "other": ["/feeds", "/subscriptions", "/subscribe", "/keywords"],
     }
+
+
+def cpu_seconds(pid: int) -> float:
+    """The server's own work, which other programs on the machine do not inflate. Linux only."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(state: Path, pages: dict[str, list[str]]) -> None:
@@ -61,10 +67,15 @@ def measure(state: Path, pages: dict[str, list[str]]) -> None:
         client.subscribe(SubscriptionSpec("words", words=("crude oil",)))
     with httpx.Client(base_url=found.url, trust_env=False, timeout=None) as http:
         http.get("/search?q=first+small+search").raise_for_status()  # waits for the index and for the server's warm-up
-        print(f"{'milliseconds':14}{'pages':>6}{'median':>8}{'most':>8}")
+        print(f"{'milliseconds':14}{'pages':>6}{'median':>8}{'most':>8}{'most CPU':>10}")
         for kind, paths in pages.items():
-            times = [1000 * http.get(path).raise_for_status().elapsed.total_seconds() for path in paths]
-            print(f"{kind:14}{len(times):6}{median(times):8.0f}{max(times):8.0f}  {paths[times.index(max(times))]}")
+            times, work = [], []
+            for path in paths:
+                before = cpu_seconds(found.pid)
+                times.append(1000 * http.get(path).raise_for_status().elapsed.total_seconds())
+                work.append(1000 * (cpu_seconds(found.pid) - before))
+            figures = f"{len(times):6}{median(times):8.0f}{max(times):8.0f}{max(work):10.0f}"
+            print(f"{kind:14}{figures}  {paths[times.index(max(times))]}")
     print(f"Load average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
 
 

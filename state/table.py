@@ -1,6 +1,6 @@
 """One kind of record in the store: read through a cache, written back at the commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -40,6 +40,13 @@ class Table(dict[int, Record], Generic[Record]):
             return None
         record = self[number] = self._decode(stored)
         return record
+
+    def fetch(self, numbers: Iterable[int]) -> None:
+        """Fill the cache in one read of the store, which is quicker than a miss for each."""
+        missing = sorted(set(numbers).difference(self, self._changes))
+        for number, stored in zip(missing, self._database.get([self._key(n) for n in missing]) or (), strict=True):
+            if stored is not None:
+                self[number] = self._decode(stored)
 
     def put(self, number: int, record: Record) -> None:
         self[number] = self._changes[number] = record

@@ -131,7 +131,7 @@ class TopicDetail(TopicSummary):
     notice: str  # why there are no concepts, if WordNet is missing
     stories: list[StorySummary]
     per_day: dict[str, int]
-    per_source: dict[str, int]
+    per_source: dict[str, int]  # among its latest 3,000 articles, if only its latest stories were asked for
     itemsets: list[list[str]]
     parents: list[TopicLink]  # the nearest first
     children: list[TopicLink]

@@ -64,6 +64,7 @@ async def topic(request: Request, id: FromPath[int], latest: Listed = STORIES) -
         topic=shown,
         history=history,
         latest=latest,
+        is_sampled=shown.reports > topics.SOURCES_AMONG,
         volume=drawing.volume(shown.per_day, history.marks),
         matrix=drawing.matrix(history.items, shown.itemsets),
         subscription=(await followed(service)).get(id),

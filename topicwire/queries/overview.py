@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain, groupby, islice, takewhile
+from itertools import chain, islice, takewhile
 from math import ceil
 
 from msgspec import Struct
@@ -14,7 +14,6 @@ from state.alerts import Level
 from state.store import Store
 from state.topics import Topic
 from stream import catalogue
-from stream.catalogue import ROWS
 from topicwire.queries import stories, topics
 from topicwire.queries.alerts import LEVELS, render, topic_of
 from topicwire.queries.articles import as_time, live
@@ -76,16 +75,14 @@ def board(store: Store, limit: int, offset: int) -> Board:
 
 
 def _pulse(store: Store, summary: TopicSummary, start: float, step: float, steps: int) -> Pulse:
-    topic, sheets = store.topics[summary.id], catalogue.sheets(store, "entries")
+    topic = store.topics[summary.id]
+    store.stories.fetch(topic.stories)
     members = [store.stories[number] for number in topic.stories]
     volume = [0] * steps
     numbers = sorted(chain.from_iterable([story.articles for story in members]))
-    for index, some in groupby(numbers, lambda number: number // ROWS):
-        if (sheet := sheets[index]).latest >= start:
-            positions, moments = sheet.sizes, sheet.marks
-            for row in (number % ROWS for number in some):
-                if positions[row] and 0 <= (nth := int((moments[row] - start) // step)) < steps:
-                    volume[nth] += 1
+    for moment in topics.report_times(store, numbers):
+        if 0 <= (nth := int((moment - start) // step)) < steps:
+            volume[nth] += 1
     sources = {entry.source.casefold() for entry in live(store, numbers[-SOURCES_AMONG:]) if entry.source}
     told = min(catalogue.posted(store, ("told", topic.number)), default=0)
     is_new = (

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from math import exp, fsum
 
 from msgspec.structs import asdict
@@ -24,6 +24,7 @@ HEAT_DAYS = 2  # of the stream's volume, over which a report's weight falls to 1
 LEAD_AMONG = 8
 NAMES = 8
 KEYWORDS = 6
+SOURCES_AMONG = 3_000  # a topic's latest articles, unless all its stories are asked for
 
 
 def topics(store: Store, limit: int | None, offset: int = 0) -> Iterator[TopicSummary]:
@@ -81,9 +82,11 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     topic = store.topic(number)
     if not topic.recent:
         raise NotFoundError(f"Topic {number} has no articles left.")
+    store.stories.fetch(topic.stories)
     members = [story for story in map(store.stories.__getitem__, topic.stories) if story.reports]
-    entries = [entry for story in members for entry in live(store, story.articles)]
-    per_day = Counter([entry.moment // DAY for entry in entries if entry.position])
+    numbers = sorted([number for story in members for number in story.articles])
+    entries = live(store, numbers[-SOURCES_AMONG:] if latest else numbers)
+    per_day = Counter([moment // DAY for moment in report_times(store, numbers)])
     per_source = Counter(source for source, _ in {(entry.source, entry.report): None for entry in entries} if source)
     sample = [store.traces[position] for position in topic.older + topic.recent]
     itemsets = [[shown_as(item, sample) for item in itemset] for itemset in reversed(topic.itemsets)]
@@ -110,6 +113,14 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
         merged_from=topic.absorbed,
         split_from=topic.split_from or None,
     )
+
+
+def report_times(store: Store, numbers: Iterable[int]) -> Iterator[float]:
+    """Of those articles that stand for a report. The numbers ascend, and no entry is read."""
+    sheets = catalogue.sheets(store, "entries")
+    for index, some in groupby(numbers, lambda number: number // ROWS):
+        positions, moments = sheets[index].sizes, sheets[index].marks
+        yield from [moments[number % ROWS] for number in some if positions[number % ROWS]]
 
 
 def ancestors(store: Store, topic: Topic) -> Iterator[Topic]:
