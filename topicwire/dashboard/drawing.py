@@ -127,7 +127,7 @@ def spots(found: Sequence[Whereabouts]) -> tuple[list[Spot], list[TopicSummary]]
 
 
 def _labelled(drawn: Sequence[Spot]) -> Iterator[Spot]:
-    """Each takes the first free side: right, left, above, below."""
+    """Each takes the first free side: right, left, above, below. The busiest is named even if none is free."""
     taken = [(spot.x - 3, spot.x + 3, spot.y) for spot in drawn]
 
     def place_label(spot: Spot) -> Label | None:
@@ -143,6 +143,6 @@ def _labelled(drawn: Sequence[Spot]) -> Iterator[Spot]:
             if left > 0 and right < MAP_WIDTH and not any(hits):
                 taken.append((left, right, label.y))
                 return label
-        return None
+        return Label(x, y, "middle") if spot is drawn[0] else None
 
     return (spot._replace(label=place_label(spot)) for spot in drawn)
