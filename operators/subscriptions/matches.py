@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from operators.admission.identity import digest
+from operators.admission.identity import digest, resembles
 from operators.subscriptions.interest import Interest
 from operators.subscriptions.reading import Reading
 from state.alerts import Alert
@@ -38,7 +38,7 @@ def match(interest: Interest, since: int, reading: Reading, memory: Memory) -> A
         return None
     entry, name = reading.entry, interest.spec.name
     fresh = []
-    for subject, key in _keys(name, since, entry, watched):
+    for subject, key in _keys(reading.store, name, since, entry, watched):
         earlier = memory.find(key) or []
         if not _in_story(reading.store, earlier, entry):
             memory.put(key, [*earlier[1 - STORIES_REMEMBERED :], entry.number])
@@ -58,12 +58,18 @@ def match(interest: Interest, since: int, reading: Reading, memory: Memory) -> A
 
 def told_before(store: Store, name: str, since: int, entry: Entry, watched: list[str]) -> bool:
     """Whether other articles have used up all that this one could be matched for."""
-    found = (remembered(store).find(key) or [] for _, key in _keys(name, since, entry, watched))
+    found = (remembered(store).find(key) or [] for _, key in _keys(store, name, since, entry, watched))
     return all(_in_story(store, numbers, entry) for numbers in found)
 
 
-def _keys(name: str, since: int, entry: Entry, watched: list[str]) -> list[tuple[str, int]]:
-    return [(one, digest((name, since, one))) for one in watched] or [("", digest((name, since, entry.report)))]
+def _keys(store: Store, name: str, since: int, entry: Entry, watched: list[str]) -> list[tuple[str, int]]:
+    return [(one, digest((name, since, one))) for one in watched] or [("", digest((name, since, _news(store, entry))))]
+
+
+def _news(store: Store, entry: Entry) -> int:
+    """Its report. But one source's bare headlines on one name are counted as a report, and may each tell other news."""
+    article, first = store.articles[entry.number], store.articles[entry.report]
+    return entry.report if article.body or first.body or resembles(article, first) else entry.number
 
 
 def _in_story(store: Store, numbers: list[int], entry: Entry) -> bool:

@@ -87,6 +87,20 @@ async def test_reprints_and_versions_match_nothing_again_and_an_embargo_waits(tm
 
 
 @in_loop
+async def test_each_bare_headline_on_a_name_matches(tmp_path):
+    titles = [
+        "Boeing workers vote to strike in Seattle",
+        "Boeing names Kelly Ortberg as chief executive",
+        "Boeing halts 737 deliveries after new defect",
+        "Boeing workers vote for a strike in Seattle",
+    ]
+    async with office_in(tmp_path) as office:
+        await office.subscribe("planes", words=("Boeing",))
+        await office.post(*({"id": f"h{n}", "title": title, "source": "Wire"} for n, title in enumerate(titles)))
+        assert await office.matched("planes") == ["h0", "h1", "h2"]
+
+
+@in_loop
 async def test_a_watched_name_alerts_once_a_story_across_restarts(tmp_path):
     watch = (*(Watched(f"Firm{nth} Holdings") for nth in range(5000)), Watched("Selwyn Lines Ltd"))
     async with office_in(tmp_path) as office:
