@@ -94,9 +94,11 @@ class Feeds:
             await self._change(await self._engine.read(lambda store: register.plan_configuration(store, checked)))
 
     async def remove(self, id: int) -> None:
-        """Its articles stay. A feed that the flags or settings name comes back when they are next read."""
+        """Its articles stay."""
         async with self._changing:
-            await self._engine.read(lambda store: register.find(store, id))
+            # It would come back at the next start without its position, and what it had by then would raise no alert.
+            if (await self._engine.read(lambda store: register.find(store, id))).origin == "configured":
+                raise TopicwireError(f"Feed {id} comes from the flags or the settings file, so remove it there.")
             await self._engine.apply(alongside=lambda store: register.remove(store, id))
             await self._stop([id])
 

@@ -194,6 +194,8 @@ async def test_feeds_change_without_a_restart(tmp_path, site):
         await until(lambda: any("x-key" in request.headers for request in site.asked("/b")))
         with pytest.raises(TopicwireError, match="change it there"):
             await rig.feeds.add(FeedSpec(a.url, poll_seconds=5), trusted=True)
+        with pytest.raises(TopicwireError, match="remove it there"):
+            await rig.feeds.remove(1)
         await rig.feeds.configure([c])
         assert [view.id for view in await rig.feeds.list()] == [2, 3]
         await rig.feeds.remove(2)
