@@ -49,7 +49,7 @@ async def list_alerts(
 async def stream_alerts(
     request: Request,
     after: Annotated[int | None, QueryParameter(ge=0, description="Resume after this alert.")] = None,
-    resumed: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0)] = None,
+    last_event_id: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0)] = None,
     level: Least = "minor",
     types: Types = None,
     topic: int | None = None,
@@ -71,7 +71,7 @@ async def stream_alerts(
 
     end = await service.ask(lambda store: store.head.alerts)
     await follow(end)  # a filter that will not do is refused before the reply begins
-    given = after if resumed is None else resumed
+    given = after if last_event_id is None else last_event_id
     # An id without data tells the browser where to resume, should the line drop before the first alert.
     opening = b"id: %d\n\n" % end if given is None else b": resumed\n\n"
     events = _events(service, follow, end if given is None else min(given, end), opening)
