@@ -66,6 +66,8 @@ def test_settings_give_tokens_and_sources_and_are_followed_as_they_change(tmp_pa
         eventually(lambda: reader.status().articles == 2)
         assert [article.published.month for article in reader.articles() if article.published] == [4]
         eventually(lambda: "disk is running low" in run.out)
+        editor.add(b"title,embargo\nBudget raises tax,teatime\nHeld for years,2190-01-01")
+        assert [who.rejects()[-1].text for who in (editor, reader)] == ["Budget raises tax,teatime", ""]
 
         config.write_text(start + "[[subscriptions]]\nname = 'dams'\nwrods = ['dam']")
         eventually(lambda: "'wrods'" in run.log)

@@ -8,6 +8,7 @@ import msgspec
 from litestar import Response, Router, get, post
 from litestar.params import QueryParameter
 from litestar.response import Stream
+from msgspec.structs import replace
 
 from state.articles import Reject
 from state.errors import TopicwireError
@@ -15,6 +16,7 @@ from stream.archives.layout import Layout
 from topicwire import views
 from topicwire.api.common import LARGEST_PAGE, PAGE, Count, Limit, Request, body_of, page, service_of
 from topicwire.api.concepts import Concept, page_about
+from topicwire.api.guard import Role
 from topicwire.corrections import Corrected, Correction
 from topicwire.exports import as_csv, as_json_lines
 from topicwire.queries import articles, listing, status, stories, topics
@@ -166,7 +168,9 @@ async def export_assignments(request: Request, csv: bool = False) -> Stream:
 
 @get("/rejects", summary="The input that could not be read")
 async def list_rejects(request: Request) -> list[Reject]:
-    return await service_of(request).read(lambda reader: reader.rejects())
+    """The read-only token is not shown their text, which may be under an embargo that could not be read."""
+    rejects = await service_of(request).read(lambda reader: reader.rejects())
+    return rejects if request.state.role >= Role.EDITOR else [replace(one, text="") for one in rejects]
 
 
 def _time(name: str, spelled: str) -> datetime | None:
