@@ -29,7 +29,7 @@ STORY_SAMPLE, TOPIC_SAMPLE = 8, 20  # reports
 CHARACTERS = 14_000  # shared among the sample
 CONCEPTS = 5
 OPENING = 700  # the characters of a report in which concepts are counted
-SOURCES_LEARNED = 1  # the commonest in a sample, at some 50 ms each; the rest get the default map
+LEARNED_SHARE = 0.25  # of a sample, for its commonest source to be worth a map of its own, which takes some 50 ms
 SOURCE_TEXTS, SOURCE_CHARACTERS = 40, 3_000
 SHEETS_SEARCHED = 200
 RELEARNED_EVERY = 8  # sheets
@@ -50,8 +50,8 @@ def summary(store: Store, subject: Story | Topic) -> list[Quote]:
     """A few sentences in time order, each with its article."""
     entries = _sample(store, subject)
     articles = tuple(store.articles[entry.number] for entry in entries)
-    common = Counter(article.source.casefold() for article in articles if article.body).most_common(SOURCES_LEARNED)
-    learned = {source: position_map(store, source) for source, _ in common}
+    common = Counter(article.source.casefold() for article in articles if article.body).most_common(1)
+    learned = {source: position_map(store, source) for source, n in common if n >= LEARNED_SHARE * len(articles)}
     maps = tuple(learned.get(article.source.casefold()) or default_map() for article in articles)
     # A later report counts for more, and in a topic so does one from a large story.
     reports = tuple(
