@@ -14,11 +14,11 @@ from state.store import Store
 from state.table import Write
 from stream import catalogue, metrics
 from stream.kafka import inputs
-from stream.kafka.clients import Trouble, translated
+from stream.kafka.clients import Trouble
 from stream.kafka.cluster import Cluster
 from stream.kafka.following import Advance, offset_of
 from stream.kafka.outputs import Outputs, rejected
-from stream.kafka.reading import Reader, consumer
+from stream.kafka.reading import Reader, consumer, end_of
 from stream.kafka.transactions import Message, Transactor
 from stream.loop import Part
 
@@ -55,8 +55,7 @@ class Changelog:
         place, started = TopicPartition(self._topic.name, self._desk), time.monotonic()
         sizes = {"fetch_max_bytes": RESTORE_FETCH_BYTES, "max_partition_fetch_bytes": RESTORE_FETCH_BYTES}
         with Store(folder) as store, closing(Reader(consumer(self._cluster, **sizes))) as reader:
-            with translated("read the changelog"):
-                end = reader.client.end_offsets([place])[place]
+            end = end_of(self._cluster, place)
             if self._cluster.options.adopt and not end and store.mark() is not None:
                 self._adopt(store)
                 return

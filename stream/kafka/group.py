@@ -47,12 +47,10 @@ class Group:
         except Trouble:
             self.close()
             raise
-        me = self._seat.group_metadata()
-        self.generation = me.member_id, me.generation_id
         try:
             with translated("ask about the trackers"):
                 self._admin = self._admin or connect(KafkaAdminClient, self._cluster)
-                self._ask(self._admin, me.member_id)
+                self._ask(self._admin, self._seat.group_metadata())
         except Trouble:
             self._hang_up()  # it remembers a coordinator that may have moved
             raise
@@ -85,8 +83,8 @@ class Group:
         with suppress(errors.KafkaTimeoutError):
             seat.poll(TURN_MS, 1)
 
-    def _ask(self, admin: Any, me: str) -> None:
-        if not me:
+    def _ask(self, admin: Any, standing: Any) -> None:
+        if not (me := standing.member_id):
             self.mine = frozenset()
             return
         name, asked = tracking_group(self._cluster), time.monotonic()
@@ -100,6 +98,7 @@ class Group:
         if group["group_state"] == "Stable":
             self.owners = {desk: one["client_id"] for one in members.values() for desk in _desks(one)}
             self.mine = frozenset(_desks(members[me]))
+        self.generation = me, standing.generation_id
         self.confirmed = asked
 
 

@@ -21,9 +21,8 @@ from state.errors import TopicwireError
 from state.inputs import Arrival, Input
 from stream.archives.limits import MAX_REJECT_BYTES
 from stream.kafka.articles import reject
-from stream.kafka.clients import translated
 from stream.kafka.cluster import Cluster
-from stream.kafka.reading import Reader, consumer
+from stream.kafka.reading import Reader, consumer, end_of
 from stream.kafka.topics import RECORD_BYTES
 from stream.kafka.transactions import Message
 from stream.workers import analyse
@@ -88,9 +87,9 @@ def unpacked(record: Any) -> tuple[int | None, list[Input]]:
 def input_log(cluster: Cluster, desk: int) -> list[Input]:
     """A desk's inputs in the order in which it applies them. Any `Loop` that is given them ends as the desk does."""
     place, found = TopicPartition(cluster.topic("analysed"), desk), []
-    with translated("read the input log"), closing(Reader(consumer(cluster))) as reader:
+    end, reached = end_of(cluster, place), 0
+    with closing(Reader(consumer(cluster))) as reader:
         reader.start_at(place.topic, {desk: 0})
-        end, reached = reader.client.end_offsets([place])[place], 0
         while reached < end:
             batch = reader.take()
             if batch.losses:

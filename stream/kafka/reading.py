@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,6 +56,12 @@ def member(cluster: Cluster, group: str, topic: str, **settings: object) -> Any:
     )
     joined.subscribe([topic])
     return joined
+
+
+def end_of(cluster: Cluster, place: Any) -> int:
+    """Past all that is written. A transaction's records stay hidden for a moment after its commit has returned."""
+    with translated("read from Kafka"), closing(consumer(cluster, isolation_level="read_uncommitted")) as client:
+        return int(client.end_offsets([place])[place])
 
 
 def leave(client: Any) -> None:

@@ -152,6 +152,9 @@ class Broker:
 
 
 def spawn(command, **options):
-    """Where `setpriv` exists, the child ends with this process, however that ends."""
+    """Where `setpriv` exists, the child ends with this process, however that ends.
+
+    It has a session of its own, because the kernel wakes a paused process whose group loses its shell.
+    """
     tether = ["setpriv", "--pdeathsig", "KILL"] if sys.platform == "linux" and shutil.which("setpriv") else []
-    return subprocess.Popen([*tether, *map(str, command)], **options)
+    return subprocess.Popen([*tether, *map(str, command)], start_new_session=True, **options)

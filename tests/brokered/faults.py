@@ -31,14 +31,13 @@ class FaultRun:
         """Returns the number of alerts, all of which have been checked."""
         self.portion = len(self.articles) // (2 * len(faults) + 1)
         for fault in faults:
-            for analyser in self.analysers:
-                analyser.ready()
-            eventually(lambda: [len(tracker.desks()) for tracker in self.trackers] == [1, 1])
+            self.recover()
             self.feed()
             time.sleep(self.chance.uniform(0, 0.3))  # so that faults fall on every part of a batch
             getattr(self, fault)(self.chance.randrange(2))
             on_fault(fault)
         self.feed(len(self.articles))
+        self.recover()
         self.room.settle()
         for worker in (*self.analysers, self.trackers[1]):
             worker.stop()
@@ -52,6 +51,11 @@ class FaultRun:
             assert sorted(logged) == sorted(stored) == sent
             alerts += len(raised)
         return alerts
+
+    def recover(self):
+        for analyser in self.analysers:
+            analyser.ready()
+        eventually(lambda: [len(tracker.desks()) for tracker in self.trackers] == [1, 1])
 
     def feed(self, count=None):
         some = list(enumerate(self.articles))[self.sent : self.sent + (count or self.portion)]

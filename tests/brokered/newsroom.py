@@ -145,18 +145,21 @@ class Newsroom:
                 receipt.get(PATIENCE)
 
     def read(self, kind, isolation="read_committed"):
-        with closing(KafkaConsumer(bootstrap_servers=self.broker.server, isolation_level=isolation)) as consumer:
-            topic = f"{self.topic}.{kind}" if kind else self.topic
-            places = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+        """All that has been written so far, so it waits for the outcome of open transactions."""
+        topic, deadline, records = f"{self.topic}.{kind}" if kind else self.topic, time.monotonic() + PATIENCE, []
+        with closing(KafkaConsumer(bootstrap_servers=self.broker.server)) as asker:
+            places = [TopicPartition(topic, number) for number in asker.partitions_for_topic(topic)]
             if not places:
                 return []
+            firsts, ends = asker.beginning_offsets(places), asker.end_offsets(places)
+        with closing(KafkaConsumer(bootstrap_servers=self.broker.server, isolation_level=isolation)) as consumer:
             consumer.assign(places)
-            ends, records = consumer.end_offsets(places), []
-            for place, first in consumer.beginning_offsets(places).items():
+            for place, first in firsts.items():
                 consumer.seek(place, first)
             while any(consumer.position(place) < end for place, end in ends.items()):
+                assert time.monotonic() < deadline, f"{topic} cannot be read to its end"
                 records += [record for some in consumer.poll(100).values() for record in some]
-            return records
+        return records
 
     def alerts(self, desk=0):
         return [json.loads(record.value) for record in self.read("alerts") if record.partition == desk]

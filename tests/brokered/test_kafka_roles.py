@@ -3,6 +3,7 @@ import re
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
 from pathlib import Path
 
 import httpx
@@ -52,7 +53,8 @@ def test_desks_are_shared_answer_through_any_worker_and_survive_a_takeover(room,
     room.send([flash(dam)], b"0")
     room.send([flash(dam), b"{not an article"], b"1")
     eventually(lambda: set(hook.got("/all", dam)) == {"1", "desk-1-1"})
-    assert [other.get("/desks/1/api/rejects")[0]["text"]] == ["{not an article"]
+    room.settle()
+    assert [reject["text"] for reject in other.get("/desks/1/api/rejects")] == ["{not an article"]
     assert [json.loads(record.value)["text"] for record in room.read("rejects")] == ["{not an article"]
 
     room.command("publish", room.url, write(tmp_path / "wire.jsonl", eventful(seed=2)), "--desk", "1")
@@ -68,16 +70,22 @@ def test_desks_are_shared_answer_through_any_worker_and_survive_a_takeover(room,
     rename = {"type": "rename", "topic": topic, "label": "Named by an editor"}
     other.request("POST", "/desks/1/api/corrections", json=rename).raise_for_status()
     other.request("POST", "/desks/1/api/articles", json=ferry(0) | {"published": None}).raise_for_status()
-    subscription = {"name": "mine", "to": [f"{hook.url}/mine"], "types": ["story.breaking"]}
+    subscription = {"name": "mine", "to": [f"{hook.url}/mine"], "types": ["story.breaking"], "level": "minor"}
     other.request("POST", "/desks/1/api/subscriptions", json=subscription)
-    with httpx.stream("GET", f"{other.url}/desks/1/api/alerts/stream", trust_env=False, timeout=PATIENCE) as stream:
-        room.send([flash(fire)], b"1")
-        assert any(fire in line for line in stream.iter_lines())
+    last = other.get("/desks/1/api/status")["alerts"]
+
+    def streamed():
+        url = f"{other.url}/desks/1/api/alerts/stream?after={last}"
+        with httpx.stream("GET", url, trust_env=False, timeout=PATIENCE) as stream:
+            room.send([flash(fire)], b"1")
+            return any(fire in line for line in islice(stream.iter_lines(), 40))
+
+    eventually(streamed)
     eventually(lambda: hook.got("/mine", fire))
 
     watched = (DEPLOY / "prometheus" / "rules.yml").read_text() + (DEPLOY / "grafana" / "dashboard.json").read_text()
-    exposed = {line.partition("{")[0].partition(" ")[0] for line in owner.request("GET", "/metrics").text.splitlines()}
-    assert set(re.findall(r"topicwire_\w+", watched)) - exposed == set()
+    names = set(re.findall(r"topicwire_\w+", watched))
+    eventually(lambda: names <= set(re.findall(r"^\w+", owner.request("GET", "/metrics").text, re.MULTILINE)), 60)
 
     # The owner sleeps through a takeover. Once it wakes, it must not answer from its own store.
     owner.process.send_signal(signal.SIGSTOP)

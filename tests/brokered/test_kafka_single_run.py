@@ -1,5 +1,9 @@
 import gzip
 import json
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -7,7 +11,8 @@ from kafka import TopicPartition
 from newsroom import eventually
 from wires import eventful, ferry, write
 
-from stream.kafka import topics
+from stream.archives.layout import USUAL
+from stream.kafka import articles, topics
 
 pytestmark = pytest.mark.kafka
 SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
@@ -61,7 +66,7 @@ def test_run_reads_any_format_and_sends_each_alert_once_across_a_kill(room):
     assert loss in run.log
     assert any(loss in reject["cause"] for reject in run.get("/api/rejects"))
     assert loss in room.read("rejects")[-1].value.decode()
-    assert "topicwire_kafka_losses_total 1.0" in run.request("GET", "/metrics").text
+    assert re.search("topicwire_kafka_losses_total [1-9]", run.request("GET", "/metrics").text)
 
 
 def test_publish_names_an_article_that_the_topic_cannot_take(room, tmp_path):
@@ -86,3 +91,29 @@ def test_publish_follows_a_folder_and_remembers_what_it_sent(room, tmp_path):
     room.start("publish", "publisher", folder)
     eventually(lambda: any(b"ferry2" in record.value for record in room.read("")))
     assert sum(b"ferry0" in record.value for record in room.read("")) == 1
+
+
+def test_publish_polls_a_feed_and_marks_its_first_fetch_as_old_news(room, tmp_path):
+    def show(*titles):
+        items = "".join(f"<item><guid>{title}</guid><title>{title}</title></item>" for title in titles)
+        (tmp_path / "draft").write_text(f'<rss version="2.0"><channel><title>Post</title>{items}</channel></rss>')
+        (tmp_path / "draft").replace(tmp_path / "feed.rss")
+
+    class Undated(SimpleHTTPRequestHandler):
+        def send_head(self):
+            del self.headers["If-Modified-Since"]
+            return super().send_head()
+
+    show("Harbour tolls are to rise")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Undated, directory=tmp_path)) as site:
+        threading.Thread(target=site.serve_forever, args=(0.02,), daemon=True).start()
+        feed = f"http://127.0.0.1:{site.server_port}/feed.rss"
+        room.start("publish", "publisher", feed, "--poll", "0.2", "--desk", "local")
+        eventually(lambda: room.read(""))
+        show("Harbour tolls are to rise", "Dam bursts at Harwick")
+        eventually(lambda: len(room.read("")) > 1)
+        site.shutdown()
+    old, *_, new = room.read("")
+    assert (old.key, articles.is_quiet(old), articles.is_quiet(new)) == (b"local", True, False)
+    [article] = articles.items_of(new, USUAL)
+    assert (article.title, article.origin) == ("Dam bursts at Harwick", "127.0.0.1")

@@ -137,7 +137,7 @@ class Seat:
     async def _vouch(self, engine: Engine) -> None:
         """A desk may have gone to another worker and come back unnoticed. Only a commit can tell."""
         while True:
-            if (generation := self._group.generation) != self._generation:
+            if (generation := self._group.generation) != self._generation and self._group.holds(self.desk):
                 await engine.apply()
                 self._generation = generation
             await asyncio.sleep(0.1)
