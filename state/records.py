@@ -74,7 +74,7 @@ class Story(Struct, omit_defaults=True, gc=False):
     loose: bool = False  # it is in its topic for want of a better, and has no say in what the topic is
     merged_into: int = 0
     announced: bool = False
-    broke: bool = False  # `story.breaking` was sent
+    broke: int = 0  # the article of its latest `story.breaking`
     twin: int = 0  # a story that it may yet be merged with
     sealed: bool = False  # an editor chose its articles, so it is not merged
     pinned: bool = False  # an editor chose its topic

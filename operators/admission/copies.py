@@ -51,9 +51,16 @@ def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candi
             if is_full and is_near_copy and cosines[CAPITALS * WEIGHTINGS] >= NEAR_COPY:
                 return earlier, "reprint"
             continue
+        if not trace.has_body and not earlier.has_body and _are_two_pages(window, trace, earlier):
+            continue
         if not are_strangers(trace, earlier) and _rewrites(trace, earlier, amends, candidate, is_near_copy):
             return earlier, "rewrite"
     return None
+
+
+def _are_two_pages(window: Window, one: Trace, other: Trace) -> bool:
+    links = {window.store.articles[trace.article].url for trace in (one, other)}
+    return len(links - {""}) == 2
 
 
 def _rewrites(trace: Trace, earlier: Trace, amends: bool, candidate: Candidate, is_near_copy: bool) -> bool:

@@ -1,5 +1,6 @@
 """When a story is worth telling: `story.breaking`, `story.new` and `story.merged`."""
 
+from operators.admission.identity import overlap
 from operators.alerts import wording
 from operators.alerts.log import LOWEST_BAR, AlertLog
 from operators.clock import DAY, HOUR
@@ -11,6 +12,7 @@ NEW_STORY_REPORTS = 3
 TWIN_REPORTS = 12  # by when a story is announced even though it may be the twin of an announced one
 URGENT = 2  # on the agencies' scale, where 1 is a flash
 GRAVE = 0.5
+SAME_NEWS = 0.3  # the overlap in words from which a second urgent report only repeats the first
 
 
 class StoryAlerts:
@@ -20,12 +22,12 @@ class StoryAlerts:
 
     def consider(self, story: Story, entry: Entry, trace: Trace) -> None:
         """After a new report has been placed."""
-        if story.announced or trace.quiet:
+        if trace.quiet:
             return
-        if len(story.reports) >= NEW_STORY_REPORTS and not self._waits_for_twin(story):
-            self._announce(story)
-        elif not story.broke and trace.genre == "news":
+        if trace.genre == "news":
             self._consider_breaking(story, entry, trace)
+        if not story.announced and len(story.reports) >= NEW_STORY_REPORTS and not self._waits_for_twin(story):
+            self._announce(story)
 
     def merging(self, kept: Story, gone: Story) -> None:
         if kept.announced and gone.announced:
@@ -66,14 +68,16 @@ class StoryAlerts:
     def _consider_breaking(self, story: Story, entry: Entry, trace: Trace) -> None:
         article = self.store.articles[entry.number]
         if article.urgency is not None and article.urgency <= URGENT:
+            if story.broke and overlap(*map(wording.opening, (article, self.store.articles[story.broke]))) >= SAME_NEWS:
+                return
             importance, reason = 1.0, "The agency marked this report urgent."
-        elif len(story.reports) > 1 or trace.kin:
+        elif story.broke or len(story.reports) > 1 or trace.kin:
             return
         elif (gravity := wording.gravity(wording.opening(article))) >= GRAVE:
             importance, reason = 0.4 + 0.55 * gravity, "A first report of a grave event, unlike any recent one."
         else:
             return
-        self.store.stories.edit(story.number).broke = True
+        self.store.stories.edit(story.number).broke = entry.number
         self.log.append(Alert("story.breaking", story.number, reason, [entry.number]), importance, story.topic)
 
 

@@ -8,6 +8,7 @@ from operators.clock import DAY
 from operators.stories.matcher import Candidate, Matcher
 from operators.topics.keeper import TopicKeeper
 from operators.window import Window
+from state.articles import STEMS
 from state.records import Entry, Story, Trace
 from state.store import Store
 
@@ -91,6 +92,8 @@ class StoryKeeper:
             return False
         if trace.template and trace.template == nearest.template and are_strangers(trace, nearest):
             return False  # one headline, word for word, about someone or somewhere else
+        if len(self.store.stories[candidate.story].reports) == 1 and _share_one_word(trace, nearest):
+            return False
         # Routine items look alike whoever they are about, so there the subject decides.
         return trace.genre == nearest.genre == "news" or _same_subject(trace, nearest)
 
@@ -122,11 +125,19 @@ class StoryKeeper:
         kept.reports = sorted(kept.reports + gone.reports)
         kept.routine_reports += gone.routine_reports
         kept.first, kept.last = min(kept.first, gone.first), max(kept.last, gone.last)
-        kept.broke |= gone.broke
+        kept.broke = max(kept.broke, gone.broke)
         kept.pinned |= gone.pinned
         kept.twin = next((twin for twin in (kept.twin, gone.twin) if twin not in (0, kept.number, gone.number)), 0)
         self.store.stories.put(gone.number, Story(gone.number, gone.first, gone.last, merged_into=kept.number))
         return kept
+
+
+def _share_one_word(one: Trace, other: Trace) -> bool:
+    """One source's two bare headlines with only a name in common are seldom one event."""
+    if one.has_body or other.has_body or one.source != other.source:
+        return False
+    ours, theirs = (set(memoryview(trace.terms).cast("I")[: trace.view_ends[STEMS]]) for trace in (one, other))
+    return len(ours & theirs) <= 1
 
 
 def _same_subject(one: Trace, other: Trace) -> bool:

@@ -249,3 +249,13 @@ def test_a_killed_report_does_not_silence_the_true_one(tracker, wire, subject, n
     tracker.add({"id": false["id"], "status": "canceled"})
     assert "withdrawn" in next(tracker.alerts(after=int(alert.id) - 1)).data.reason
     assert only(tracker.add(true), "topic.changed").data.reason == alert.data.reason
+
+
+def test_other_urgent_news_on_the_same_name_breaks_too(tracker):
+    titles = [
+        "Boeing workers vote to strike in Seattle",
+        "Boeing jet crashes near Denver",
+        "Boeing jet crash near Denver",
+    ]
+    alerts = tracker.add(item(nth, nth / 10, title, urgency=1) for nth, title in enumerate(titles))
+    assert [alert.data.articles[0].id for alert in alerts if "breaking" in alert.type] == [0, 1]
