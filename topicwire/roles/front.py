@@ -46,7 +46,7 @@ class Front:
         if key.isdigit() and len(key) < 5 and int(key) >= desks:
             return await refuse(send, 404, f"There is no desk {int(key)}; the first is 0 and the last {desks - 1}.")
         desk = desk_of(key, desks)
-        if prefix and b"text/html" in headers.get(b"accept", b""):
+        if prefix and FORWARDED not in headers and b"text/html" in headers.get(b"accept", b""):
             send = _with(b"set-cookie", b"topicwire-desk=%d; Path=/; SameSite=Strict; HttpOnly" % desk, send)
         deadline = time.monotonic() + WAIT_SECONDS
         while time.monotonic() < deadline:
