@@ -53,7 +53,7 @@ def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candi
             continue
         if not trace.has_body and not earlier.has_body and _are_two_pages(window, trace, earlier):
             continue
-        if not are_strangers(trace, earlier) and _rewrites(trace, earlier, amends, candidate, is_near_copy):
+        if _rewrites(trace, earlier, amends, candidate, is_near_copy) and not are_strangers(trace, earlier):
             return earlier, "rewrite"
     return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import log
+from math import log, sqrt
 
 LEAST_BURST = 5
 LEAST_HISTORY = 6
@@ -11,6 +11,8 @@ SURGE_SURPRISE = 6.0  # in nats
 FADING_GAPS = 8
 FADING_DAYS = 5
 LEAST_FITS = 24
+DRIFTED_FIT = 0.6
+DRIFT_ERRORS = 3.5  # standard errors; high, since it is tried again after every report
 
 
 def usual_gap(positions: Sequence[int]) -> float:
@@ -47,15 +49,18 @@ def has_faded(positions: Sequence[int], now: int, day: int) -> bool:
 
 
 def has_drifted(fits: Sequence[float]) -> bool:
-    """Whether the latest reports fit the signature that readers know markedly worse than the earlier ones did."""
-    third = len(fits) // 3
-    if len(fits) < LEAST_FITS or sum(fits[-third:]) > 0.6 * sum(fits[:third]):
-        return False
-    from river.drift import ADWIN  # half a second to import
+    """Whether the latest third of the reports fit the signature that readers know far worse than the first third did.
 
-    detector = ADWIN(delta=0.05, clock=1, grace_period=10)
-    for fit in fits:
-        detector.update(100 * fit)  # in per cent: its bound has a constant term that would swamp any cosine
-        if detector.drift_detected:
-            return True
-    return False
+    Welch's test on river's running moments. Its ADWIN would serve too, but importing that costs a tenth of a replay.
+    """
+    third = len(fits) // 3
+    if len(fits) < LEAST_FITS or sum(fits[-third:]) > DRIFTED_FIT * sum(fits[:third]):
+        return False
+    from river.stats import Var
+
+    before, after = Var(), Var()
+    for earlier, later in zip(fits[:third], fits[-third:], strict=True):
+        before.update(earlier)
+        after.update(later)
+    fall = before.mean.get() - after.mean.get()
+    return bool(fall > DRIFT_ERRORS * sqrt((before.get() + after.get()) / third))

@@ -15,7 +15,7 @@ from state.store import Store
 from state.topics import Topic
 
 WITNESSES = 12  # the latest supporters of an itemset that are asked for their topic
-MOST_EDGES = 150
+MOST_EDGES = 60  # the best supported; the rest wait for their next report
 MOST_STORIES = 24  # tried as a new topic's core
 SWEPT_REPORTS = 30  # for each of a new topic's items
 LEAST_REPORTS = 3

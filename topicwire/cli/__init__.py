@@ -10,7 +10,7 @@ from state.errors import TopicwireError
 def main() -> None:
     # No product here is large enough for threads, and idle ones spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
+    gc.set_threshold(300_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
     from topicwire.cli.app import build
     from topicwire.cli.output import complain
 
