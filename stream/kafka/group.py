@@ -10,7 +10,7 @@ from kafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAs
 from stream.kafka.changelog import tracking_group
 from stream.kafka.clients import Trouble, connect, translated
 from stream.kafka.cluster import Cluster
-from stream.kafka.reading import leave, member
+from stream.kafka.reading import leave, member, poll
 
 TURN_MS = 500
 
@@ -81,7 +81,7 @@ class Group:
     def _poll(self, seat: Any) -> None:
         seat.pause(*seat.assignment())  # each desk reads for itself
         with suppress(errors.KafkaTimeoutError):
-            seat.poll(TURN_MS, 1)
+            poll(seat, TURN_MS, 1)
 
     def _ask(self, admin: Any, standing: Any) -> None:
         if not (me := standing.member_id):

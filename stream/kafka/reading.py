@@ -64,6 +64,16 @@ def end_of(cluster: Cluster, place: Any) -> int:
         return int(client.end_offsets([place])[place])
 
 
+def poll(client: Any, wait_ms: int, most: int) -> dict[Any, list[Any]]:
+    """kafka-python forgets a rejoin that new metadata caused if it outlasts one poll, and then sits with no partitions
+    and no heartbeat for ever. So it is reminded.
+    """
+    if client._coordinator.rejoining:
+        client._coordinator.request_rejoin()
+    records: dict[Any, list[Any]] = client.poll(wait_ms, most)
+    return records
+
+
 def leave(client: Any) -> None:
     with suppress(errors.KafkaError):
         client.close(timeout_ms=2000)
@@ -93,7 +103,7 @@ class Reader:
         with translated("read from Kafka"):
             self._survey()
             try:
-                for place, records in self.client.poll(WAIT_MS, most).items():
+                for place, records in poll(self.client, WAIT_MS, most).items():
                     batch.records += records
                     batch.offsets[place] = records[-1].offset + 1
             except errors.NoOffsetForPartitionError as error:

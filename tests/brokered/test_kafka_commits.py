@@ -22,6 +22,7 @@ from stream.kafka.changelog import Changelog
 from stream.kafka.cluster import Cluster, KafkaOptions
 from stream.kafka.following import follow
 from stream.kafka.outputs import Outputs
+from stream.kafka.reading import Reader, member
 from stream.kafka.transactions import Message, Transactor
 from stream.loop import CommitError, Loop
 from stream.workers import analyse
@@ -204,6 +205,19 @@ def test_a_topic_with_unsafe_settings_is_refused(room, kind, settings, complaint
         admin.create_topics({f"{room.topic}.{kind}": settings}, wait_for_metadata=True)
     with pytest.raises(TopicwireError, match=complaint):
         topics.ensure(room.cluster, topics.ALL)
+
+
+def test_a_member_completes_a_rejoin_that_outlasts_its_poll(room):
+    topics.ensure(room.cluster, ["articles"])
+    with closing(Reader(member(room.cluster, f"{room.topic}.test", room.topic))) as reader:
+        coordinator = reader.client._coordinator
+        eventually(lambda: reader.take() and reader.client.assignment() and not coordinator.rejoining)
+        coordinator._assignment_snapshot = {}  # as when the topic's metadata comes after the first assignment
+        reader.client.poll(0)
+        time.sleep(0.5)
+        room.send([ferry(0)])
+        eventually(lambda: reader.take().records, 60)
+        assert not coordinator.rejoining
 
 
 def secure(room, host="localhost", **changes):
