@@ -174,6 +174,8 @@ def _options() -> Options:
     options = Options(raw_mode=True)
     options.set_compression_type(DBCompressionType.lz4())
     options.set_keep_log_file_num(2)
+    options.set_memtable_prefix_bloom_ratio(0.02)
+    options.set_memtable_whole_key_filtering(True)
     blocks = BlockBasedOptions()
     blocks.set_bloom_filter(10, False)  # most look-ups of a digest find nothing
     options.set_block_based_table_factory(blocks)

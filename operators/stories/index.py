@@ -22,7 +22,8 @@ UNIT = 8192  # the length of a view's integer vector
 PRIOR_STORIES = 200.0  # the shipped prior weighs as much as this many stories
 BUCKETS = 1 << 20
 POSTED_TERMS = 32
-SCANNED_POSTINGS = 32
+SCANNED_POSTINGS = 40  # for a report's strongest term, and two fewer for each after it
+LEAST_SCANNED = 8
 NEIGHBOURS = 24
 COMPARED_NAMES = 6
 
@@ -284,7 +285,7 @@ def _neighbours(
         walking = False
         for i in range(len(terms)):
             found_weights[i] = 0
-            if postings[i] >= start * POSTED_TERMS and scanned[i] < SCANNED_POSTINGS:
+            if postings[i] >= start * POSTED_TERMS and scanned[i] < max(SCANNED_POSTINGS - 2 * i, LEAST_SCANNED):
                 walking, others[i] = True, postings[i] // POSTED_TERMS
                 row, nth = others[i] & rows, postings[i] & (POSTED_TERMS - 1)
                 is_live = (reports.story[row] != 0) & (reports.postings[row, nth, 0] == terms[i])

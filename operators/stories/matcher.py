@@ -1,6 +1,9 @@
 """Puts a report to the learned rules."""
 
 from bisect import bisect_left
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -72,4 +75,9 @@ class Matcher:
         live = len(reports) - first
         if live <= most:
             return reports[first:]
-        return [reports[first + nth * (live - 1) // (most - 1)] for nth in range(most)]
+        return list(_evenly(first, live, most)(reports))
+
+
+@lru_cache(maxsize=4096)
+def _evenly(first: int, live: int, most: int) -> Callable[[list[int]], tuple[int, ...]]:
+    return itemgetter(*(first + nth * (live - 1) // (most - 1) for nth in range(most)))

@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
 BATCH_ARTICLES = 100  # of one document in one commit, so that others get their turn
 PARSED_AT_ONCE = 20_000  # bytes; a thread would cost more than a smaller document does
-LOADED_LATE = ("mtkahypar", "river.drift", "river.stats")  # the desk would stall for a second when it first needs them
+LOADED_LATE = ("mtkahypar", "river.stats")  # the desk would stall for a second when it first needs them
 STALLED_SECONDS = 60.0
 
 
