@@ -21,7 +21,8 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = (2, 8)  # the library tries until its time is up, even after a refusal
 REQUEST_SECONDS = 20
 RETRY_SECONDS = 1.0
-REFUSED = "Kafka refused the login; check `sasl`, `username` and `password`."
+CHECK_LOGIN = "check `sasl`, `username` and `password`."
+REFUSED = f"Kafka refused the login; {CHECK_LOGIN}"
 log = logging.getLogger(__name__)
 
 
@@ -106,7 +107,9 @@ def connect(kind: Callable[..., Any], cluster: Cluster, **settings: object) -> A
             if options.encrypted and "CERTIFICATE_VERIFY_FAILED" in cause:
                 raise TopicwireError(f"Kafka at {where} cannot be trusted: {cause}.")
     cause = next(iter(_complaints.since(started)), "it does not answer")
-    hint = "" if "refused" in cause.lower() or "ECONNREFUSED" in cause else "; does it want TLS or a login?"
+    # A broker that refuses a login hangs up at once, and the library may see only that.
+    advice = f"; {CHECK_LOGIN}" if options.sasl else "; does it want TLS or a login?"
+    hint = "" if "refused" in cause.lower() or "ECONNREFUSED" in cause else advice
     raise Trouble(f"Cannot reach Kafka at {where}: {cause}{hint or '.'}")
 
 

@@ -235,7 +235,7 @@ def test_tls_and_sasl(room, sasl):
 
 
 def test_a_wrong_password_is_refused_without_being_shown(room):
-    with pytest.raises(TopicwireError, match="refused the login") as refusal:
+    with pytest.raises(TopicwireError, match="check `sasl`, `username` and `password`") as refusal:
         topics.ensure(secure(room, password="not-the-password"), ["articles"])
     assert "not-the-password" not in str(refusal.value)
 
