@@ -35,6 +35,7 @@ class Window:
         for trace in store.traces.scan(store.head.window_start):
             self.index.stage(trace)
             self._update(trace, store.entries[trace.article].story)
+        self.index.reserve()
         self.read_watch_list()
 
     def read_watch_list(self) -> None:

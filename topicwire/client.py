@@ -103,7 +103,7 @@ class Client(Editor, Teacher):
         return list(self._pages("topics", list[views.TopicSummary], limit, concept=concept))
 
     def topic(self, topic: int, latest: int | None = None) -> views.TopicDetail:
-        return self._get(f"topics/{topic:d}", views.TopicDetail, latest=latest or 0)
+        return self._get(f"topics/{topic:d}", views.TopicDetail, latest=latest or 0, summary=True)
 
     def stories(
         self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1, concept: str = ""
@@ -113,7 +113,7 @@ class Client(Editor, Teacher):
         )
 
     def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
-        return self._get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0)
+        return self._get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0, summary=True)
 
     def articles(self, limit: int | None = None, **wanted: Unpack[Wanted]) -> Iterator[views.ArticleView]:
         return self._pages("articles", list[views.ArticleView], limit, **wanted)

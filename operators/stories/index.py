@@ -116,6 +116,12 @@ class StoryIndex:
         positions, scores, stories = _neighbours(self.reports, self.vectors, self._latest_posting, position, self.start)
         return positions, scores, stories.tolist()
 
+    def reserve(self) -> None:
+        """Make room for half as much again. A start can afford the time that a large ring takes to grow."""
+        reports, terms = self._end - self.start, self._terms_end - self._terms_start
+        self._grow_reports(reports * 3 // 2)
+        self._grow_vectors(terms * 3 // 2)
+
     def _row(self, position: int) -> int:
         return position & (len(self.reports.story) - 1)
 
@@ -125,18 +131,22 @@ class StoryIndex:
             _count(self.spread, trace.terms, step)
 
     def _make_room(self, position: int, terms: int) -> None:
-        if position - self.start >= len(self.reports.story):
-            size = position - self.start + 1
-            self.reports = Reports(*(_regrown(ring, self.start, self._end, size) for ring in self.reports))
+        self._grow_reports(position - self.start + 1)
         for skipped in range(max(self._end, self.start), position):  # taken back before a restart
             self.reports.story[self._row(skipped)] = 0
             self.reports.bounds[self._row(skipped)] = self._terms_end
         if self._terms_end + terms - self._terms_start > len(self.vectors.terms):
             live = self.start < self._end
             self._terms_start = int(self.reports.bounds[self._row(self.start), 0]) if live else self._terms_end
-            size = self._terms_end + terms - self._terms_start
-            if size > len(self.vectors.terms):
-                self.vectors = Vectors(*(_regrown(r, self._terms_start, self._terms_end, size) for r in self.vectors))
+            self._grow_vectors(self._terms_end + terms - self._terms_start)
+
+    def _grow_reports(self, size: int) -> None:
+        if size > len(self.reports.story):
+            self.reports = Reports(*(_regrown(ring, self.start, self._end, size) for ring in self.reports))
+
+    def _grow_vectors(self, size: int) -> None:
+        if size > len(self.vectors.terms):
+            self.vectors = Vectors(*(_regrown(ring, self._terms_start, self._terms_end, size) for ring in self.vectors))
 
 
 def _hashed_names(trace: Trace) -> bytes:

@@ -27,6 +27,7 @@ Latest = Annotated[
 ]
 Start = Annotated[str, QueryParameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
 End = Annotated[str, QueryParameter(description="Likewise, and not included.")]
+Summary = Annotated[bool, QueryParameter(description="Add a summary and concepts, which take up to 0.2 s.")]
 
 
 @get("/topics", summary="Topics, ranked by what matters now")
@@ -42,9 +43,9 @@ async def list_topics(
 
 
 @get("/topics/{id:int}", summary="A topic, with its stories, volume and relatives")
-async def show_topic(request: Request, id: int, latest: Latest = PAGE) -> views.TopicDetail:
+async def show_topic(request: Request, id: int, latest: Latest = PAGE, summary: Summary = False) -> views.TopicDetail:
     return await service_of(request).ask(
-        lambda store: topics.detail(store, id, latest), long=not 0 < latest <= LARGEST_PAGE
+        lambda store: topics.detail(store, id, latest, summary), long=summary or not 0 < latest <= LARGEST_PAGE
     )
 
 
@@ -73,9 +74,9 @@ async def list_stories(
 
 
 @get("/stories/{id:int}", summary="A story, with its articles and why each is in it")
-async def show_story(request: Request, id: int, latest: Latest = 50) -> views.StoryDetail:
+async def show_story(request: Request, id: int, latest: Latest = 50, summary: Summary = False) -> views.StoryDetail:
     return await service_of(request).ask(
-        lambda store: stories.detail(store, id, latest), long=not 0 < latest <= LARGEST_PAGE
+        lambda store: stories.detail(store, id, latest, summary), long=summary or not 0 < latest <= LARGEST_PAGE
     )
 
 

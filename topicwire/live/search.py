@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 FOLLOW_SECONDS = 5.0
+LULL_SECONDS = 0.2
+PAUSE_SECONDS = 0.1  # after every few dozen articles, which still outruns several hundred a second
 REPORTED_EVERY = 20_000  # articles
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ class LiveSearch:
         self._thread = ThreadPoolExecutor(1, "search")
         self._closing = False
         self._reported = 0
+        self._searches = 0  # under way or waiting
 
     async def search(self, query: str, limit: int | None, options: SearchOptions) -> Results:
         """Whatever was committed before the call is found."""
@@ -37,7 +41,11 @@ class LiveSearch:
 
             return search(self._searcher, query, limit, options, self._progress)
 
-        return await self._on_thread(work)
+        self._searches += 1
+        try:
+            return await self._on_thread(work)
+        finally:
+            self._searches -= 1
 
     async def run(self) -> None:
         """Follow the store, so that a search has little to catch up on. News matters more, so a fault stops nothing."""
@@ -45,7 +53,7 @@ class LiveSearch:
         while True:
             await asyncio.sleep(FOLLOW_SECONDS)
             try:
-                await self._on_thread(lambda: self._searcher.catch_up(self._progress))
+                await self._on_thread(self._catch_up)
                 trouble = ""
             except TopicwireError as error:
                 if trouble != (trouble := str(error)):
@@ -60,6 +68,23 @@ class LiveSearch:
         from stream.search.searcher import Searcher
 
         return Searcher(self._state, self._mirror.answer)
+
+    def _catch_up(self) -> None:
+        """A backlog, as after a replay, gives way to arriving news unless a search is waiting for it."""
+        entries, quiet_from = self._entries(), 0.0
+
+        def pace(done: int, total: int) -> None:
+            nonlocal entries, quiet_from
+            self._progress(done, total)
+            if entries != (entries := self._entries()):
+                quiet_from = time.monotonic() + LULL_SECONDS
+            if time.monotonic() < quiet_from and not self._searches:
+                time.sleep(PAUSE_SECONDS)
+
+        self._searcher.catch_up(pace)
+
+    def _entries(self) -> int:
+        return self._mirror.answer(lambda store: store.head.entries)
 
     def _progress(self, done: int, total: int) -> None:
         if self._closing:

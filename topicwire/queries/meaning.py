@@ -41,7 +41,9 @@ class Meaning(TypedDict):
     notice: str
 
 
-def meaning(store: Store, subject: Story | Topic) -> Meaning:
+def meaning(store: Store, subject: Story | Topic, wanted: bool = True) -> Meaning:
+    if not wanted:
+        return Meaning(summary=[], concepts=[], notice="Ask with summary=true for a summary and concepts.")
     notice = "" if find_concepts() else OFF
     return Meaning(summary=summary(store, subject), concepts=concepts(store, subject), notice=notice)
 

@@ -56,7 +56,7 @@ def summary(store: Store, story: Story) -> StorySummary:
     )
 
 
-def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
+def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> StoryDetail:
     """With all its articles, or the latest so many."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
@@ -66,7 +66,7 @@ def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
     entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
     return StoryDetail(
         **asdict(summary(store, story)),
-        **meaning(store, story),
+        **meaning(store, story, summarised),
         article_count=len(entries),
         articles=[_member(store, entry) for entry in entries[-(latest or 0) :]],
     )

@@ -75,7 +75,7 @@ def summary(store: Store, topic: Topic) -> TopicSummary:
     )
 
 
-def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
+def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> TopicDetail:
     """With all its stories, or the latest so many."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
@@ -102,7 +102,7 @@ def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     related -= {kin.number for kin in (*parents, *children)}
     return TopicDetail(
         **asdict(summary(store, topic)),
-        **meaning(store, topic),
+        **meaning(store, topic, summarised),
         stories=sorted((stories.summary(store, story) for story in shown), key=lambda story: story.first),
         per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),
