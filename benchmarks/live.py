@@ -170,6 +170,8 @@ def main() -> None:
         filled, state = options.filled or Path(folder, "filled"), Path(folder, "state")
         if not filled.exists():
             fill(options.data, filled, options.stored)
+        # A first search builds the index.
+        subprocess.run([*TOPICWIRE, "search", "news", "--state", str(filled)], capture_output=True, check=True)
         shutil.copytree(filled, state)
         os.sync()  # or the first commits would wait for the copy to reach the disk
         command, start = [*TOPICWIRE, "run", "--state", str(state), "--listen", "127.0.0.1:0"], time.monotonic()

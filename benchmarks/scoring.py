@@ -73,4 +73,4 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def row(name: str, scores: dict[str, float], *keys: str) -> None:
-    print(f"{name:<28}" + "  ".join(f"{key} {scores[key]:.4g}" for key in keys or scores), flush=True)
+    print(f"{name:<32}" + "  ".join(f"{key} {scores[key]:.4g}" for key in keys or scores), flush=True)

@@ -20,6 +20,7 @@ NEW_TOPIC_REPORTS = 5
 SLOW_TOPIC_REPORTS = 7
 NEAR = 0.25  # a topic this like an announced one may yet be merged with it, so it must grow further first
 NEAR_TOPIC_REPORTS = 15
+MOST_FADING = 5
 REVIVING_REPORTS = 3
 ITEMS_REMEMBERED = 200
 FITS_KEPT = 48
@@ -80,15 +81,19 @@ class TopicAlerts:
             self._consider_shift(topic, topic.told)
             self._consider_surge(topic, topic.told)
 
-    def review_fading(self) -> None:
+    def review_fading(self) -> bool:
+        """A few at a time, or a burst of these would hold up urgent alerts. Returns whether all have been seen to."""
         head = self.store.head
-        day = working_day(head)
+        day, last = working_day(head), head.alerts + MOST_FADING
         for number in head.standing:
             topic = self.store.topics[number]
             if topic.told and not topic.faded and topic.recent and rates.has_faded(topic.recent, head.positions, day):
                 self.store.topics.edit(number).faded = head.positions
                 reason = f"None of the stream's last {head.positions - topic.recent[-1]:,} reports was about it."
                 self._tell(Alert("topic.faded", number, reason, self.log.articles_at(topic.recent[-3:])), 0.0)
+                if head.alerts >= last:
+                    return False
+        return True
 
     def merging(self, kept: Topic, gone: Topic, reason: str) -> None:
         if kept.told is None or gone.told is None:

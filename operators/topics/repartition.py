@@ -65,6 +65,5 @@ class Repartition:
         stirred, head.stirred = head.stirred, set()
         for number in sorted({store.topic(number).number for number in stirred}):
             topics.alerts.review(store.topics.edit(number))
-        if head.positions - head.fading_checked >= working_day(head):
+        if head.positions - head.fading_checked >= working_day(head) and topics.alerts.review_fading():
             head.fading_checked = head.positions
-            topics.alerts.review_fading()
