@@ -8,7 +8,7 @@ from operators.topcat.partition import cluster
 from operators.topcat.relations import affinities
 from operators.topcat.selection import select
 from operators.topics.keeper import ITEMSETS_KEPT, MATCH, TopicKeeper, is_free, signature
-from operators.topics.signature import likeness, signature_of
+from operators.topics.signature import SUMMARY_WORDS, likeness, signature_of
 from operators.window import Window
 from state.records import Story, Trace
 from state.store import Store
@@ -121,7 +121,12 @@ class Proposals:
 
 
 def _carries_on(traces: list[Trace], topic: Topic) -> bool:
-    """Whether reports that a rare new name sets apart still hold the topic's chief item: they are then a change."""
+    """Whether reports that a rare new name sets apart still hold the topic's chief item: they are then a change.
+
+    Only summaries are set apart so. Full texts that fit badly differ in their words, and are on another subject.
+    """
+    if sum(trace.words for trace in traces) >= 2 * SUMMARY_WORDS * len(traces):
+        return False
     return bool(topic.profile) and 3 * sum(topic.profile[0][0] in trace.shown for trace in traces) >= 2 * len(traces)
 
 
