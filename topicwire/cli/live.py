@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from state.alerts import Level
-from topicwire.cli.options import DEFAULT_STATE, Columns, Dates
+from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, LeastLevel, Webhooks
 from topicwire.cli.output import print_json
 
 Folder = Annotated[
@@ -34,13 +33,8 @@ def run(
     poll: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Between polls of a feed; by default 60.")
     ] = None,
-    webhooks: Annotated[
-        list[str] | None, typer.Option("--webhook", metavar="URL", help="Also send the alerts here; repeatable.")
-    ] = None,
-    level: Annotated[
-        Level | None,
-        typer.Option(case_sensitive=False, help="The least for the terminal and webhooks; by default major."),
-    ] = None,
+    webhooks: Webhooks = None,
+    level: LeastLevel = None,
     allow_private: Annotated[
         bool, typer.Option("--allow-private", help="Let URLs from feeds and the API reach private addresses.")
     ] = False,

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import typer
 from platformdirs import user_data_path
 
+from state.alerts import Level
+
 DEFAULT_STATE = user_data_path("topicwire") / "state"
 TABLE_ROWS = 20
 
@@ -27,6 +29,12 @@ Columns = Annotated[
 ]
 Dates = Annotated[
     Literal["day-first", "month-first"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
+]
+Webhooks = Annotated[
+    list[str] | None, typer.Option("--webhook", metavar="URL", help="Also send the alerts here; repeatable.")
+]
+LeastLevel = Annotated[
+    Level | None, typer.Option(case_sensitive=False, help="The least for the terminal and webhooks; by default major.")
 ]
 TopicId = Annotated[int, typer.Argument(metavar="TOPIC", help="A topic's id.")]
 StoryId = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]

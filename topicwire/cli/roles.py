@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from state.alerts import Level
-from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Json
+from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Json, LeastLevel, Webhooks
 from topicwire.cli.output import print_json
 
 Url = Annotated[
@@ -89,13 +88,8 @@ def track(
     adopt: Annotated[
         bool, typer.Option("--adopt", help="Start empty changelogs from the stores in DIR/desks.")
     ] = False,
-    webhooks: Annotated[
-        list[str] | None, typer.Option("--webhook", metavar="URL", help="Also send the alerts here; repeatable.")
-    ] = None,
-    level: Annotated[
-        Level | None,
-        typer.Option(case_sensitive=False, help="The least for the terminal and webhooks; by default major."),
-    ] = None,
+    webhooks: Webhooks = None,
+    level: LeastLevel = None,
     json: Annotated[bool, typer.Option("--json", help="Print the alerts as JSON Lines.")] = False,
 ) -> None:
     """Share the desks with other trackers: track, deliver, serve the HTTP API, and take over when one fails."""
