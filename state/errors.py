@@ -7,3 +7,11 @@ class TopicwireError(Exception):
 
 class NotFoundError(TopicwireError):
     """No story, topic or article has the id that was asked for."""
+
+
+class BusyError(TopicwireError):
+    """Too much is waiting already. Nothing was taken, and the same request may be sent again."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds

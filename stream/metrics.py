@@ -10,6 +10,7 @@ ARTICLES = Counter("topicwire_articles", "Articles taken in, repeats and version
 ALERTS = Counter("topicwire_alerts", "Alerts raised.", ["type", "level"], registry=REGISTRY)
 COMMITS = Counter("topicwire_commits", "Synced writes to the store.", registry=REGISTRY)
 FAILED_COMMITS = Counter("topicwire_failed_commits", "Commits that failed.", registry=REGISTRY)
+REFUSED = Counter("topicwire_refused_requests", "Requests that found the queue full.", registry=REGISTRY)
 STAGE_SECONDS = Histogram(
     "topicwire_stage_seconds",
     "Time in a stage: parse, queue, analyse, track (with its commit), commit, kafka.",

@@ -20,6 +20,7 @@ from stream.delivery.service import Delivery
 from stream.engine import Engine
 from stream.feeds.poller import Feeds
 from stream.formats.documents import Document, read_document
+from stream.intake import Intake
 from stream.loop import Loop
 from stream.mirror import Mirror
 from stream.net.client import Http
@@ -63,6 +64,7 @@ class Service:
         self._loop = Loop(self._store, self._mirror.commit_primary)
         self._long_jobs = ThreadPoolExecutor(1, "long jobs")
         self.engine = Engine(self._loop, mirror=self._mirror)
+        self.intake = Intake()
         self.http = Http(allow_private=settings.allow_private)
         self.delivery = Delivery(self.engine, self.http, alerts.render, terminal)
         self.feeds = Feeds(self.engine, self.http, settings.poll, self.delivery.tell_operator)
@@ -105,29 +107,32 @@ class Service:
             with metrics.STAGE_SECONDS.labels("parse").time():
                 return read_document(data, "the request", content_type=content_type, layout=layout)
 
-        is_small = len(data) < PARSED_AT_ONCE and data.startswith((b"{", b"["))
-        document = parse() if is_small else await asyncio.to_thread(parse)
-        if document.rejects and not document.articles:
-            first = document.rejects[0]
-            raise TopicwireError(f"The request holds no article; line {first.line}: {first.cause.rstrip('.')}.")
-        if document.rejects:
-            await self.engine.apply(document.rejects)
-        raised: list[int] = []
-        for batch in batches(document.articles, BATCH_ARTICLES):
-            raised += await self.engine.add(batch, quiet=quiet)
+        with self.intake.place(len(data)):
+            is_small = len(data) < PARSED_AT_ONCE and data.startswith((b"{", b"["))
+            document = parse() if is_small else await asyncio.to_thread(parse)
+            if document.rejects and not document.articles:
+                first = document.rejects[0]
+                raise TopicwireError(f"The request holds no article; line {first.line}: {first.cause.rstrip('.')}.")
+            if document.rejects:
+                await self.engine.apply(document.rejects)
+            raised: list[int] = []
+            for batch in batches(document.articles, BATCH_ARTICLES):
+                raised += await self.engine.add(batch, quiet=quiet)
         return views.Added(len(document.articles), document.rejects, list(map(str, raised)))
 
     async def take_archive(self, part: views.Archived) -> int:
         """Old news, which raises no alert. Returns how many articles are new, which other sources may inflate."""
-        if part.rejects:
-            await self.engine.apply(part.rejects)
-        before = await self.ask(lambda store: store.head.entries)
-        await self.engine.add(part.articles, quiet=True)
+        with self.intake.place(sum(len(article.body) for article in part.articles)):
+            if part.rejects:
+                await self.engine.apply(part.rejects)
+            before = await self.ask(lambda store: store.head.entries)
+            await self.engine.add(part.articles, quiet=True)
         return min(await self.ask(lambda store: store.head.entries) - before, len(part.articles))
 
     async def correct(self, correction: corrections.Correction) -> corrections.Corrected:
-        command = await self.ask(await asyncio.to_thread(corrections.prepare, correction))
-        await self.engine.apply([command])
+        with self.intake.place():
+            command = await self.ask(await asyncio.to_thread(corrections.prepare, correction))
+            await self.engine.apply([command])
         return await self.ask(lambda store: corrections.outcome(store, command))
 
     async def close(self) -> None:
