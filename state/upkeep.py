@@ -1,0 +1,29 @@
+"""What a desk remembers of retention, erasing and restores. Times are the stream's."""
+
+from msgspec import Struct, field
+
+
+class Retention(Struct, omit_defaults=True):
+    """How long things are kept, and how far removing them has come."""
+
+    days: float = 0.0  # 0 for ever
+    newest: float = 0.0  # the latest time of publication
+    oldest: float = 0.0  # of what is next to go
+    horizon: float = 0.0  # all before it is removed, or about to be
+    swept: float = 0.0  # when
+    behind: int = 0  # the last article's number then, if that sweep left work for the next
+    # The last of each kind that has been dealt with
+    article: int = 0
+    alert: int = 0
+    reject: int = 0
+    spared: list[int] = []  # articles that were passed over, as they could not go yet
+
+
+class Upkeep(Struct, omit_defaults=True):
+    retention: Retention = field(default_factory=Retention)
+    expired: int = 0  # articles
+    erased: int = 0  # articles
+    erasures: int = 0
+    rejects: int = 0  # all that have ever come
+    absent_alerts: int = 0  # the ids without an alert: expired, or skipped by a restore
+    skipped: list[tuple[int, int]] = []  # the first and last alert id that each restore passed over
