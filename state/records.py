@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from state.upkeep import Upkeep
+
 State = Literal["live", "embargoed", "withheld", "killed"]
 Role = Literal["original", "reprint", "rewrite"]
 Genre = Literal["news", "routine", "roundup"]
@@ -26,6 +28,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
     report: int = 0  # the report's first article
     role: Role = "original"
     copies: list[int] = []  # on a report's first article: the others
+    counted: int = 0  # and the one of them that was last counted in its place
     genre: Genre = "news"
     position: int = 0  # of its trace
     quiet: bool = False  # it came as old news
@@ -116,3 +119,4 @@ class Head(Struct):
     # Volume
     days: list[tuple[int, int]] = []  # (day, reports) for the latest days that had any
     majors: list[float] = []  # the times of the latest major alerts
+    upkeep: Upkeep = field(default_factory=Upkeep)

@@ -1,6 +1,6 @@
 """One kind of record in the store: read through a cache, written back at the commit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -22,56 +22,64 @@ class Table(dict[int, Record], Generic[Record]):
     def __init__(self, database: Rdict, prefix: bytes, record: type[Record], cached: int = CACHED_RECORDS) -> None:
         super().__init__()
         self._database = database
-        self._prefix = prefix
+        self.prefix = prefix
         self._decode = msgspec.msgpack.Decoder(record).decode
         self._cached = cached
-        self._changes: dict[int, Record | None] = {}
+        self.changes: dict[int, Record | None] = {}
+        self.stand_in: Callable[[int], Record] | None = None  # answers `[]` for a record that has been removed
 
     def __missing__(self, number: int) -> Record:
         record = self.find(number)
-        if record is None:
+        if record is not None:
+            return record
+        if self.stand_in is None:
             raise KeyError(number)
-        return record
+        return self.stand_in(number)
+
+    def committed(self, number: int) -> Record | None:
+        """As the last commit left it, past the cache."""
+        stored = self._database.get(self._key(number))
+        return None if stored is None else self._decode(stored)
 
     def find(self, number: int) -> Record | None:
         if number in self:
             return self[number]
-        if number in self._changes or (stored := self._database.get(self._key(number))) is None:
+        if number in self.changes or (stored := self._database.get(self._key(number))) is None:
             return None
         record = self[number] = self._decode(stored)
         return record
 
     def fetch(self, numbers: Iterable[int]) -> None:
         """Fill the cache in one read of the store, which is quicker than a miss for each."""
-        missing = sorted(set(numbers).difference(self, self._changes))
+        missing = sorted(set(numbers).difference(self, self.changes))
         for number, stored in zip(missing, self._database.get([self._key(n) for n in missing]) or (), strict=True):
             if stored is not None:
                 self[number] = self._decode(stored)
 
     def put(self, number: int, record: Record) -> None:
-        self[number] = self._changes[number] = record
+        self[number] = self.changes[number] = record
 
     def edit(self, number: int) -> Record:
         """The record, marked to be written as it stands at the next commit."""
-        record = self._changes[number] = self[number]
+        record = self.changes[number] = self[number]
         return record
 
     def remove(self, number: int) -> None:
         self.pop(number, None)
-        self._changes[number] = None
+        self.changes[number] = None
 
     def scan(self, start: int = 0, backwards: bool = False) -> Iterator[Record]:
         """The committed records from `start` on, past the cache."""
         for key, stored in self._database.items(backwards=backwards, from_key=self._key(start)):
-            if not isinstance(key, bytes) or not key.startswith(self._prefix):
+            if not isinstance(key, bytes) or not key.startswith(self.prefix):
                 return
             yield self._decode(stored)
 
     def writes(self) -> list[Write]:
-        return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self._changes.items()]
+        return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self.changes.items()]
 
     def written(self) -> None:
-        self._changes.clear()
+        self.changes.clear()
         self.trim()
 
     def trim(self) -> None:
@@ -80,4 +88,4 @@ class Table(dict[int, Record], Generic[Record]):
                 del self[number]
 
     def _key(self, number: int) -> bytes:
-        return self._prefix + number.to_bytes(16)
+        return self.prefix + number.to_bytes(16)

@@ -59,7 +59,7 @@ class Sheet(Struct, array_like=True, gc=False):
 
 def changes(table: Table[Record]) -> dict[int, Record | None]:
     """What the next commit will write."""
-    return table._changes
+    return table.changes
 
 
 def update(store: Store) -> None:

@@ -32,9 +32,9 @@ class Mirror(Store):
     def commit_primary(self) -> None:
         """The desk's commit. Whatever it changes is dropped from the caches here."""
         with self._lock, metrics.STAGE_SECONDS.labels("commit").time():
-            mirrored = {table._prefix: table for table in self._tables}
+            mirrored = {table.prefix: table for table in self._tables}
             for table in self._primary._tables:
-                if cached := mirrored.get(table._prefix):
+                if cached := mirrored.get(table.prefix):
                     for number in changes(table):
                         cached.pop(number, None)
             self._stale = True

@@ -44,7 +44,7 @@ def namesakes(store: Store, key: int, source: str, origin: str = "") -> list[int
     Two sources may use one id; an article without a source fits either. A feed reaches only its own host's articles.
     """
     source = source.casefold()
-    entries = map(store.entries.__getitem__, reversed(store.identities.find(key) or ()))
+    entries = filter(None, map(store.entries.find, reversed(store.identities.find(key) or ())))
     fitting = (e for e in entries if (not source or e.source.casefold() in ("", source)) and origin in ("", e.origin))
     return [entry.number for entry in islice(fitting, MAX_NAMESAKES)]
 

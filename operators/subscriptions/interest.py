@@ -38,7 +38,7 @@ def topic_of(store: Store, alert: Alert) -> int:
     if alert.type.startswith("topic"):
         return store.topic(alert.subject).number
     story = alert.subject if alert.type.startswith("story") else store.entries[alert.subject].story
-    return store.story(story).topic
+    return store.story(story).topic if story else 0
 
 
 class Interest:

@@ -122,7 +122,7 @@ class TopicKeeper:
         kept.faded = kept.faded and gone.faded and max(kept.faded, gone.faded)
         kept.examined = kept.reports
         _sample(kept, gone.older + gone.recent)
-        self._retire(gone.number)
+        self.retire(gone.number)
         self.store.topics.put(gone.number, Topic(gone.number, gone.created, merged_into=kept.number))
         self.refresh(kept)
         return kept
@@ -139,7 +139,7 @@ class TopicKeeper:
         topic.last = max((trace.moment for trace in traces), default=topic.created)
         if topic.number not in self.index:
             if len(store.head.standing) >= MOST_TOPICS:
-                self._retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
+                self.retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
             insort(store.head.standing, topic.number)
         self.index.update(topic.number, signature(topic))
 
@@ -200,7 +200,7 @@ class TopicKeeper:
         topic.older = [position for position in topic.older if position not in gone]
         return len(topic.recent) + len(topic.older) < size
 
-    def _retire(self, number: int) -> None:
+    def retire(self, number: int) -> None:
         """No story is matched to it any more."""
         if number in self.index:
             self.index.remove(number)

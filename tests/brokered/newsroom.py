@@ -29,7 +29,7 @@ from state.store import Store
 from topicwire.cli import main
 commit = Store.commit
 def crash(store):
-    if store._replicated and store.articles._changes:
+    if store._replicated and store.articles.changes:
         os.kill(os.getpid(), signal.SIGKILL)
     commit(store)
 Store.commit = crash
