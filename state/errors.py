@@ -9,6 +9,14 @@ class NotFoundError(TopicwireError):
     """No story, topic or article has the id that was asked for."""
 
 
+class StoreError(TopicwireError):
+    """The store cannot be read or written. No input is to blame, so trying another is of no use."""
+
+
+class DamagedStoreError(StoreError):
+    """Its files do not hold what was committed."""
+
+
 class BusyError(TopicwireError):
     """Too much is waiting already. Nothing was taken, and the same request may be sent again."""
 

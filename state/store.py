@@ -1,18 +1,17 @@
 """The RocksDB store of one desk, and its one commit point."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
-from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
 
 from state.alerts import Alert
 from state.articles import Article, Reject
+from state.database import Database, Write
 from state.errors import NotFoundError, TopicwireError
 from state.records import Entry, Head, Story, Trace
-from state.table import Table, Write
+from state.table import Table
 from state.topics import Topic
 
 FORMAT = 1
@@ -30,17 +29,19 @@ class Store:
 
     def __init__(self, folder: Path, writable: bool = True) -> None:
         self.folder = folder
-        self._reader_logs = None if writable else tempfile.TemporaryDirectory(prefix="topicwire-")
+        self._writable = writable
         self._database = self._open()
         self._tables: list[Table[Any]] = []
-        stored_format = int(self._database.get(FORMAT_KEY) or FORMAT)
-        if stored_format > FORMAT:
+        try:
+            if (stored_format := int(self._database.get(FORMAT_KEY) or FORMAT)) > FORMAT:
+                raise TopicwireError(
+                    f"The store in {folder} was written by a newer topicwire (format {stored_format}; "
+                    f"this one reads {FORMAT}), so upgrade topicwire to open it."
+                )
+            self.load()
+        except TopicwireError:
             self.close()
-            raise TopicwireError(
-                f"The store in {folder} was written by a newer topicwire (format {stored_format}; "
-                f"this one reads {FORMAT}), so upgrade topicwire to open it."
-            )
-        self.load()
+            raise
 
     def load(self) -> None:
         """Start from the last commit, forgetting any change since."""
@@ -81,31 +82,20 @@ class Store:
     def mark(self) -> bytes | None:
         """Its place in a changelog: empty if the last commit went to none, and None if it was never written to."""
         mark: bytes | None = self._database.get(MARK_KEY)
-        return mark or (b"" if FORMAT_KEY in self._database else None)
+        return mark or (b"" if self.holds(FORMAT_KEY) else None)
 
     def contents(self) -> Iterator[Write]:
         """All that is committed, as a changelog holds it."""
         for key, value in self._database.items():
-            if isinstance(key, bytes) and key != MARK_KEY:
+            if key != MARK_KEY:
                 yield key, value
 
     def holds(self, key: bytes) -> bool:
-        return key in self._database
+        return self._database.get(key) is not None
 
     def write(self, writes: Iterable[Write], mark: bytes) -> None:
         """One atomic, synced batch, past the caches."""
-        batch = WriteBatch(raw_mode=True)
-        for key, value in (*writes, (MARK_KEY, mark)):
-            if value:
-                batch.put(key, value)
-            else:
-                batch.delete(key)
-        synced = WriteOptions()
-        synced.sync = True
-        try:
-            self._database.write(batch, synced)
-        except Exception as error:  # rocksdict raises nothing narrower
-            raise TopicwireError(f"The store in {self.folder} cannot be written: {error}.") from error
+        self._database.write((*writes, (MARK_KEY, mark)))
 
     def trim(self) -> None:
         """Bound the caches between commits, when nothing is waiting to be written."""
@@ -131,12 +121,7 @@ class Store:
         return topic
 
     def close(self) -> None:
-        if self._reader_logs is None:
-            self._database.close()
-            return
-        # Closing flushes, which a reader may not do; dropping every handle releases it.
-        self.__dict__ = {"folder": self.folder, "_reader_logs": self._reader_logs}
-        self._reader_logs.cleanup()
+        self._database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -155,28 +140,5 @@ class Store:
         self._tables.append(table)
         return table
 
-    def _open(self) -> Rdict:
-        path = self.folder / "store"
-        access = AccessType.read_write()
-        if self._reader_logs is not None:
-            if not (path / "CURRENT").exists():
-                raise TopicwireError(f"There is no store in {self.folder}; `topicwire replay FILE` makes one.")
-            access = AccessType.secondary(self._reader_logs.name)
-        try:
-            return Rdict(str(path), _options(), access_type=access)
-        except Exception as error:  # rocksdict raises nothing narrower
-            if f"{path / 'LOCK'}: " in str(error) and "lock" in str(error):
-                raise TopicwireError(f"The store in {self.folder} is locked: another topicwire is using it.") from error
-            raise TopicwireError(f"The store in {self.folder} cannot be opened: {error}.") from error
-
-
-def _options() -> Options:
-    options = Options(raw_mode=True)
-    options.set_compression_type(DBCompressionType.lz4())
-    options.set_keep_log_file_num(2)
-    options.set_memtable_prefix_bloom_ratio(0.02)
-    options.set_memtable_whole_key_filtering(True)
-    blocks = BlockBasedOptions()
-    blocks.set_bloom_filter(10, False)  # most look-ups of a digest find nothing
-    options.set_block_based_table_factory(blocks)
-    return options
+    def _open(self) -> Database:
+        return Database(self.folder, self._writable)

@@ -11,12 +11,12 @@ from functools import partial
 from typing import TypeVar
 
 from state.articles import Article
-from state.errors import TopicwireError
+from state.errors import StoreError, TopicwireError
 from state.inputs import Arrival, Input, Tick
 from state.store import Store
 from stream import metrics
 from stream.delivery.messages import SOURCE
-from stream.loop import Alongside, CommitError, Loop
+from stream.loop import Alongside, Loop
 from stream.mirror import Mirror
 from stream.workers import analyse_all
 
@@ -65,7 +65,7 @@ class Engine:
         self._committed = asyncio.Condition()
         self._driver: asyncio.Task[None] | None = None
         self._crowded = False  # callers have overlapped of late
-        self.failure: CommitError | None = None
+        self.failure: StoreError | None = None
 
     async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
         """Stamp, analyse, track and commit. Returns the numbers of the alerts raised."""
@@ -148,15 +148,15 @@ class Engine:
         try:
             raised = self._commit(group)
         except Exception as error:
-            if isinstance(error, CommitError):
+            if isinstance(error, StoreError):
                 self.failure = error
             elif len(group) > 1:  # one caller's fault must not fail the others
                 for job in group:
                     self._settle([job])
                 return
-            if isinstance(error, CommitError) or not isinstance(error, TopicwireError):
+            if isinstance(error, StoreError) or not isinstance(error, TopicwireError):
                 metrics.FAILED_COMMITS.inc()
-                trace = None if isinstance(error, CommitError) else error
+                trace = None if isinstance(error, StoreError) else error
                 log.error("A commit failed, and none of its input is acknowledged. %s", error, exc_info=trace)
             for job in group:
                 job.done.set_exception(error)

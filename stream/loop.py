@@ -5,7 +5,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from state import search_stamps
-from state.errors import TopicwireError
+from state.errors import StoreError, TopicwireError
 from state.inputs import Input
 from state.store import Store
 from stream import catalogue
@@ -18,8 +18,8 @@ Alongside = Callable[[Store], object] | None
 Part = tuple[Iterable[Input], Alongside]
 
 
-class CommitError(TopicwireError):
-    """The store cannot be written. No input is to blame, so trying another is of no use."""
+class CommitError(StoreError):
+    """A commit was stopped, whatever the cause."""
 
 
 class Loop:

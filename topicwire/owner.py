@@ -3,10 +3,12 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+
+from state.errors import StoreError
 
 FILE = "run.json"
 
@@ -21,15 +23,20 @@ class Owner(msgspec.Struct, frozen=True):
 def announced(state: Path, owner: Owner) -> Iterator[None]:
     """For the process that holds the store. The lock ends with it, so a file left by a crash misleads nobody."""
     path, draft = state / FILE, state / f".{FILE}"
-    draft.unlink(missing_ok=True)
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", buffering=0) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        file.write(msgspec.json.encode(owner))
-        draft.replace(path)
+    with ExitStack() as held:
+        try:
+            draft.unlink(missing_ok=True)
+            file = held.enter_context(os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 0))
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(msgspec.json.encode(owner))
+            draft.replace(path)
+        except OSError as error:
+            raise StoreError(f"The folder {state} cannot be written: {(error.strerror or '').lower()}.") from error
         try:
             yield
         finally:
-            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.unlink()
 
 
 def find(state: Path) -> Owner | None:

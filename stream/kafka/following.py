@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from operators.admission.identity import digest
 from state.articles import Reject
+from state.errors import StoreError
 from state.inputs import Arrival, Input
 from state.store import Store
 from stream import metrics
@@ -14,7 +15,6 @@ from stream.kafka.clients import Lane, Trouble, translated
 from stream.kafka.cluster import Cluster
 from stream.kafka.reading import Batch, Reader, consumer, is_loss
 from stream.kafka.topics import Topic
-from stream.loop import CommitError
 
 Tell = Callable[[str], Awaitable[object]]
 log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ async def follow(
 async def _apply(engine: Engine, inputs: Sequence[Input], advance: Advance, tell: Tell) -> None:
     try:
         await engine.apply(inputs, advance)
-    except CommitError:
+    except StoreError:
         raise
     except Exception as error:  # one input that breaks the tracker must not hold up its desk for ever
         if not inputs:

@@ -1,0 +1,154 @@
+"""RocksDB as the store uses it. Every fault becomes an error that names it, and none passes in silence."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from rocksdict import AccessType, BlockBasedOptions, Cache, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
+
+from state.errors import DamagedStoreError, StoreError, TopicwireError
+
+Write = tuple[bytes, bytes]  # a key and its value, which is empty to delete it
+# RocksDB takes a damaged or shortened log for the mark of a crash, and opens with whatever came before the damage.
+# So the number of the last synced write is kept in a file beside it.
+WITNESS = "COMMITTED"
+CACHE_BYTES = 32 << 20
+
+
+class Database:
+    """The keys and values in the folder `store` of a state folder."""
+
+    def __init__(self, folder: Path, writable: bool) -> None:
+        self._folder, self._path = folder, folder / "store"
+        self._held = ExitStack()
+        try:
+            self.rocks = self._open_to_write() if writable else self._open_to_read()
+        except Exception as error:  # rocksdict raises nothing narrower
+            self._held.close()
+            if isinstance(error, TopicwireError):
+                raise
+            raise self._fault("opened", error) from error
+
+    def get(self, key: bytes | list[bytes]) -> Any:
+        """A value or None, or a list of them for a list of keys."""
+        try:
+            return self.rocks.get(key)  # type: ignore[arg-type]
+        except Exception as error:
+            raise self._fault("read", error) from error
+
+    def items(self, from_key: bytes = b"", backwards: bool = False) -> Iterator[Write]:
+        """rocksdict's own `items` ends at a damaged block as if there were no more."""
+        place: Any = self.rocks.iter()
+        (place.seek_for_prev if backwards else place.seek)(from_key)
+        valid, key, value, move = place.valid, place.key, place.value, place.prev if backwards else place.next
+        while valid():
+            yield key(), value()
+            move()
+        try:
+            place.status()
+        except Exception as error:
+            raise self._fault("read", error) from error
+
+    def write(self, writes: Iterable[Write]) -> None:
+        """One atomic, synced batch."""
+        batch = WriteBatch(raw_mode=True)
+        for key, value in writes:
+            if value:
+                batch.put(key, value)
+            else:
+                batch.delete(key)
+        synced = WriteOptions()
+        synced.sync = True
+        try:
+            self.rocks.write(batch, synced)
+        except Exception as error:
+            raise self._fault("written", error) from error
+        with suppress(OSError):  # a witness that lags raises no false alarm
+            os.pwrite(self._witness, b"%20d\n" % self.rocks.latest_sequence_number(), 0)
+
+    def close(self) -> None:
+        # Closing also flushes, which fails on a full disk. Every write is in the log already.
+        with self._held, suppress(Exception):
+            self.rocks.close()
+
+    def _open_to_write(self) -> Rdict:
+        if self._exists():
+            self._open_to_read().close()  # a writer would clear away what it cannot read
+        self._path.mkdir(parents=True, exist_ok=True)
+        self._witness = os.open(self._path / WITNESS, os.O_WRONLY | os.O_CREAT, 0o666)
+        self._held.callback(os.close, self._witness)
+        return self._open(AccessType.read_write())
+
+    def _open_to_read(self) -> Rdict:
+        """Not as a secondary, which passes over a table that is missing."""
+        if not self._exists():
+            raise TopicwireError(f"There is no store in {self._folder}; `topicwire replay FILE` makes one.")
+        while True:  # until the writer has removed no file meanwhile, as it does when a log becomes a table
+            files, committed = set(self._path.iterdir()), self._committed()
+            try:
+                rocks = self._open(AccessType.read_only())
+            except Exception:
+                if files == set(self._path.iterdir()):
+                    raise
+            else:
+                if files <= set(self._path.iterdir()):
+                    break
+        if rocks.latest_sequence_number() < committed:
+            raise DamagedStoreError(
+                f"The store in {self._folder} is damaged: its latest commits are missing. Bring back a backup with "
+                f"`topicwire restore`, or delete {self._path / WITNESS} to go on without them."
+            )
+        return rocks
+
+    def _open(self, access: AccessType) -> Rdict:
+        # Unless the column family is named, rocksdict gives it the options of the last run, and a cache of 8 MB.
+        options = _options()
+        return Rdict(str(self._path), options, {"default": options}, access)
+
+    def _exists(self) -> bool:
+        """Without its file CURRENT, RocksDB would start afresh and delete the rest."""
+        has_data = any(self._path.glob("*.sst")) or any(self._path.glob("*.log")) or self._committed() > 0
+        exists = (self._path / "CURRENT").exists()
+        if has_data and not exists:
+            raise self._damaged("its file CURRENT is missing")
+        return exists
+
+    def _committed(self) -> int:
+        try:
+            return int((self._path / WITNESS).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return 0
+
+    def _fault(self, doing: str, error: Exception) -> TopicwireError:
+        cause, store = str(error).partition("\n")[0].rstrip("."), f"The store in {self._folder}"
+        if f"{self._path / 'LOCK'}: " in cause and "lock" in cause:
+            return TopicwireError(f"{store} is locked: another topicwire is using it.")
+        if "No space left" in cause or "quota exceeded" in cause:
+            return StoreError(f"{store} cannot be {doing}: the disk is full. Make room, and start again.")
+        if "Read-only file system" in cause or "Permission denied" in cause:
+            return StoreError(f"{store} cannot be {doing}: its folder is read-only, or another user's.")
+        if cause.startswith("Corruption") or ("No such file" in cause and not isinstance(error, OSError)):
+            return self._damaged(cause.removeprefix("Corruption: "))
+        return StoreError(f"{store} cannot be {doing}: {cause}.")
+
+    def _damaged(self, cause: str) -> DamagedStoreError:
+        return DamagedStoreError(
+            f"The store in {self._folder} is damaged: {cause}. Bring back a backup with `topicwire restore`."
+        )
+
+
+def _options() -> Options:
+    options = Options(raw_mode=True)
+    options.set_compression_type(DBCompressionType.lz4())
+    options.set_keep_log_file_num(2)
+    options.set_max_log_file_size(4 << 20)  # these two files otherwise grow for as long as the process runs
+    options.set_max_manifest_file_size(16 << 20)
+    options.set_memtable_prefix_bloom_ratio(0.02)
+    options.set_memtable_whole_key_filtering(True)
+    blocks = BlockBasedOptions()
+    blocks.set_bloom_filter(10, False)  # most look-ups of a digest find nothing
+    blocks.set_block_cache(Cache(CACHE_BYTES))
+    options.set_block_based_table_factory(blocks)
+    return options
