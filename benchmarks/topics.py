@@ -9,6 +9,7 @@ from scoring import TOPIC_STREAMS, Data, parser, row, tracked
 
 from operators import window
 from operators.topcat.mining import mine
+from operators.topcat.selection import minimum_support
 from operators.topics import keeper, kinship, proposals, repartition
 from topicwire import Tracker
 
@@ -43,10 +44,8 @@ def quality(data: Data) -> None:
                 )
             live, store = tracker._loop._desk.window.itemsets, tracker._store
             baskets = {t.position: t.basket for t in store.traces.scan(store.head.window_start) if t.genre == "news"}
-            row(
-                f"{name}: window",
-                {"itemsets": len(live.frequent), "same as mine": mine(baskets).frequent == live.frequent},
-            )
+            frequent = live.frequent(baskets.values(), minimum_support(live.size))
+            row(f"{name}: window", {"itemsets": len(frequent), "same as mine": mine(baskets).frequent == frequent})
 
 
 def alert_manners(tracker: Tracker) -> dict[str, float]:

@@ -47,7 +47,7 @@ class Window:
     def draft(self, entry: Entry, analysis: Analysis) -> Trace:
         """The trace that an article would leave, staged for comparison. Nothing is counted until `add`."""
         head = self.store.head
-        groups = tuple((name.kind, *name.forms) for name in analysis.names)
+        groups = tuple([(name.kind, *name.forms) for name in analysis.names])
         source = entry.source.casefold()
         basket, shown = self._named(analysis, groups)
         if source in basket and analysis.names[0].forms[0] != source:  # "he told Reuters"
@@ -69,7 +69,6 @@ class Window:
             elif nth >= SHOWN_KEYWORDS:
                 break
             shown[KEYWORD + stem] = word
-        weights = self.index.weigh(analysis)
         trace = Trace(
             position=head.positions + 1,
             article=entry.number,
@@ -79,7 +78,7 @@ class Window:
             genre=genre,
             founder=False,
             terms=analysis.terms,
-            weights=weights,
+            weights=self.index.weigh(analysis),
             view_ends=analysis.view_ends,
             embedding=analysis.embedding,
             cohesion=b"",
@@ -92,7 +91,7 @@ class Window:
             subject=subject,
             basket=basket,
             shown=shown,
-            gist=gist_of(analysis.terms, weights, analysis.view_ends, basket, self.itemsets),
+            gist=b"",
             quiet=entry.quiet,
         )
         self.index.stage(trace)
@@ -105,6 +104,8 @@ class Window:
         count_report(head)
         if head.waiting_since is None:
             head.waiting_since = head.clock.now
+        if trace.genre == "news":
+            trace.gist = gist_of(trace, self.itemsets)
         self.store.traces.put(trace.position, trace)
         self._update(trace, story)
 
@@ -172,7 +173,7 @@ class Window:
 
     def _update(self, trace: Trace, story: int) -> None:
         self.index.post(trace, story)
-        self.names.update(trace.groups)
+        self.names.update(trace.groups[:MAX_ITEMS])
         self.genres.update(trace)
         self.fingerprints.setdefault(trace.fingerprint, []).append(trace.position)
         if trace.genre == "news":
@@ -180,7 +181,7 @@ class Window:
 
     def _revert(self, trace: Trace) -> None:
         self.index.revert(trace)
-        self.names.revert(trace.groups)
+        self.names.revert(trace.groups[:MAX_ITEMS])
         self.genres.revert(trace)
         positions = self.fingerprints[trace.fingerprint]
         positions.remove(trace.position)

@@ -61,7 +61,7 @@ class Trace(Struct, array_like=True, gc=False):
     subject: str  # the most prominent name
     basket: dict[str, int]  # item -> mentions, the most prominent first
     shown: dict[str, str]  # the basket's items and the article's keywords, as they are shown
-    gist: bytes  # uint32 (term, weight) pairs: its signature as topics see it
+    gist: bytes  # uint32 (term, weight) pairs: its signature as topics see it; empty unless it is news
     quiet: bool = False
     kin: tuple[int, ...] = ()  # the positions of earlier reports that were much like it
 
@@ -110,9 +110,7 @@ class Head(Struct):
     watched: dict[str, tuple[str, ...]] = {}  # keyword -> its expansion
     # Re-partitioning
     partitioned: int = 0  # the last position that it has seen
-    bars: list[tuple[float, float, float, float]] = []
-    bars_measured: int = 0  # at this position
-    fading_checked: int = 0  # likewise
+    fading_checked: int = 0  # at this position
     waiting_since: float | None = None  # when the first report that it has not seen came
     standing: list[int] = []  # the topics that stories are matched to, ascending
     stirred: set[int] = set()  # the topics that gained or lost reports since

@@ -70,10 +70,13 @@ class Table(dict[int, Record], Generic[Record]):
 
     def scan(self, start: int = 0, backwards: bool = False) -> Iterator[Record]:
         """The committed records from `start` on, past the cache."""
-        for key, stored in self._database.items(backwards=backwards, from_key=self._key(start)):
-            if not isinstance(key, bytes) or not key.startswith(self.prefix):
-                return
-            yield self._decode(stored)
+        cursor = self._database.iter()
+        seek, step = (cursor.seek_for_prev, cursor.prev) if backwards else (cursor.seek, cursor.next)
+        seek(self._key(start))
+        while cursor.valid() and cursor.key().startswith(self.prefix):
+            yield self._decode(cursor.value())
+            step()
+        cursor.status()  # raises if it was damage that ended the walk
 
     def writes(self) -> list[Write]:
         return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self.changes.items()]

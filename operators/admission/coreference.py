@@ -53,6 +53,8 @@ class Coreference:
 
     def resolve(self, group: Group) -> str:
         kind, best = group[0], group[1]
+        if len(group) == 2 and best not in self.fuller:
+            return best
         most = self.groups.get(best, 0)
         for form in group[2:]:
             count = self.groups.get(form, 0)

@@ -43,32 +43,43 @@ class Reports:
 
     def reconsider(self, entry: Entry) -> None:
         """A later form of a report may be the one that is urgent or grave."""
-        for member in self.members(entry):
-            if member.position and not entry.quiet:
-                self.stories.alerts.consider(self.store.stories[entry.story], entry, self.store.traces[member.position])
+        if not entry.quiet and (counted := self._counted(entry)):
+            self.stories.alerts.consider(self.store.stories[entry.story], entry, self.store.traces[counted.position])
 
-    def recount(self, entry: Entry, analysis: Analysis | None, kin: tuple[int, ...] = ()) -> None:
-        """See that the right one of the entry's report is counted."""
-        members = self.members(entry)
-        chosen = max((member for member in members if member.state == "live"), key=self._precedence, default=None)
+    def recount(
+        self, entry: Entry, analysis: Analysis | None, kin: tuple[int, ...] = (), draft: Trace | None = None
+    ) -> None:
+        """See that the right one of the entry's report is counted. The analysis and the draft are the entry's."""
+        counted = self._counted(entry)
+        rivals = [counted, entry] if counted else self.members(entry)
+        chosen = max([rival for rival in rivals if rival.state == "live"], key=self._precedence, default=None)
         if chosen is None or chosen.position:
             return
-        for member in members:
-            if member.position:
-                kin = self.store.traces[member.position].kin
-                self.stories.uncount(member, rewritten=True)
+        if counted:
+            kin = self.store.traces[counted.position].kin
+            self.stories.uncount(counted, rewritten=True)
         if analysis is None or chosen.number != entry.number:
-            analysis = self.analyse(self.store.articles[chosen.number])
-        trace = self.window.draft(chosen, analysis)
+            analysis, draft = self.analyse(self.store.articles[chosen.number]), None
+        trace = draft or self.window.draft(chosen, analysis)
         trace.kin = kin
+        self.store.entries.edit(chosen.report).counted = chosen.number
         self.stories.count(chosen, trace)
 
     def members(self, entry: Entry) -> list[Entry]:
         first = self.store.entries[entry.report]
         return [first, *(self.store.entries[number] for number in first.copies)]
 
+    def _counted(self, entry: Entry) -> Entry | None:
+        """The member that stands for the entry's report."""
+        first = self.store.entries[entry.report]
+        latest = self.store.entries[first.counted or first.number]
+        if latest.position and latest.report == first.number:
+            return latest
+        return next((member for member in self.members(entry) if member.position), None)
+
     def _place(self, entry: Entry, article: Article, analysis: Analysis) -> None:
         copied: tuple[Trace, Role] | None
+        trace = None
         if alike := same_text(self.window, analysis, entry.moment):
             is_own = entry.source and entry.source.casefold() == alike.source
             is_retitled = article.title != self.store.articles[alike.article].title
@@ -83,8 +94,8 @@ class Reports:
             headline = replace(article, body="")
             self._place(entry, headline, self.analyse(headline))
         elif copied:
-            self._link(entry, analysis, copied[0].article, copied[1])
-        else:
+            self._link(entry, analysis, copied[0].article, copied[1], trace)
+        elif trace:
             entry.report = entry.number
             self.stories.place(entry, trace, candidates)
 
@@ -99,13 +110,15 @@ class Reports:
         self.recount(entry, analysis, kin)
         self.reconsider(entry)
 
-    def _link(self, entry: Entry, analysis: Analysis, article: int, role: Role) -> None:
+    def _link(self, entry: Entry, analysis: Analysis, article: int, role: Role, draft: Trace | None = None) -> None:
         earlier = self.store.entries[article]
         entry.report, entry.role, entry.genre, entry.nearest = earlier.report, role, earlier.genre, article
         self.store.entries.edit(earlier.report).copies.append(entry.number)
         self.stories.enter(entry, self.store.stories[earlier.story])
         if role == "rewrite":
-            self.recount(entry, analysis)
+            if draft and draft.genre == "news" and earlier.genre == "routine":
+                draft.genre = "routine"
+            self.recount(entry, analysis, draft=draft)
             self.reconsider(entry)
 
     def _precedence(self, entry: Entry) -> tuple[bool, bool, float, int]:

@@ -8,7 +8,7 @@ from math import fsum, sqrt
 
 import msgspec
 
-from operators.topcat.itemsets import Basket, Itemset, ItemsetCounts
+from operators.topcat.itemsets import MIN_SUPPORT, Basket, Itemset, counted
 from operators.topcat.partition import cluster, drop_subsets
 from operators.topcat.relations import (
     MARRIAGE,
@@ -20,7 +20,7 @@ from operators.topcat.relations import (
     marriage,
     parenthood,
 )
-from operators.topcat.selection import measure_bars, select
+from operators.topcat.selection import minimum_support, select
 
 MIN_AFFINITY = 0.2
 # Two rare clusters reach the marriage cutoff on one shared article, and such marriages chain into one huge topic.
@@ -42,7 +42,7 @@ class Mining(msgspec.Struct, frozen=True):
     topics: list[MinedTopic]
 
 
-def mine(baskets: Mapping[int, Basket], min_support: int = 3) -> Mining:
+def mine(baskets: Mapping[int, Basket], min_support: int = MIN_SUPPORT) -> Mining:
     """Find the topics of some articles, the largest first. An article is in one topic at most.
 
     >>> tennis, baseball = {"agassi": 1, "rios": 2}, {"cone": 1, "torre": 1}
@@ -51,10 +51,9 @@ def mine(baskets: Mapping[int, Basket], min_support: int = 3) -> Mining:
     MinedTopic(items=('cone', 'torre'), articles=[3, 4, 5, 6], parent=None)
     MinedTopic(items=('agassi', 'rios'), articles=[0, 1, 2], parent=None)
     """
-    counts = ItemsetCounts(min_support)
-    for article in sorted(baskets):
-        counts.update(article, baskets[article])
-    selected = select(counts, measure_bars(counts), counts.frequent)
+    counts = counted(baskets.items())
+    frequent = counts.frequent(baskets.values(), minimum_support(counts.size, min_support))
+    selected = select(counts, frequent)
 
     @cache
     def scores_of(items: Itemset) -> Affinities:
@@ -67,7 +66,7 @@ def mine(baskets: Mapping[int, Basket], min_support: int = 3) -> Mining:
     ranked = sorted(members, key=lambda items: (-len(members[items]), items))
     parents = _parents([scores_of(items) for items in ranked])
     topics = [MinedTopic(items, members[items], parents.get(index)) for index, items in enumerate(ranked)]
-    return Mining(dict(sorted(counts.frequent.items())), selected, topics)
+    return Mining(dict(sorted(frequent.items())), selected, topics)
 
 
 def _marry(clusters: list[Itemset], scores_of: Callable[[Itemset], Affinities], size: int) -> list[Itemset]:

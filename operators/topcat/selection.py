@@ -4,73 +4,51 @@ An itemset passes if its support or its interest is a standard deviation above t
 the mean. Interest is compared by its logarithm. With a support as low as 3, a few sets of rare names have interests
 thousands of times the rest, and would put the plain mean out of reach of every larger subject.
 
->>> counts = ItemsetCounts()
->>> for article in range(6):
-...     counts.update(article, {"agassi": 1, "rios": 1, "sampras": 1} if article < 3 else {})
->>> select(counts, measure_bars(counts), counts.frequent)
+>>> from operators.topcat.itemsets import counted
+>>> baskets = [{"agassi": 1, "rios": 1, "sampras": 1}] * 3 + [{}] * 3
+>>> counts = counted(enumerate(baskets))
+>>> select(counts, counts.frequent(baskets))
 {('agassi', 'rios', 'sampras'): 4.0}
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from itertools import combinations
 from math import ceil, fsum, log, sqrt
 
-from operators.topcat.itemsets import MAX_SIZE, Itemset, ItemsetCounts
+from operators.topcat.itemsets import MAX_SIZE, MIN_SUPPORT, Itemset, ItemsetCounts, Supports
 
-# For each size from 2 up: the mean and deviation of support (in articles), then those of log interest.
-Bars = list[tuple[float, float, float, float]]
+Bar = tuple[float, float, float, float]  # the mean and deviation of support (in articles), then those of log interest
 
 ARTICLES_PER_SUPPORT = 2000  # the paper's 0.05%
 MIN_SAMPLE = 30  # a mean over fewer itemsets would only reject half of the first topics
-NO_BAR = (0.0, 0.0, 0.0, 0.0)
 ROUNDING = 1e-9  # the mean of equal values may round to just above them
 
 
-def minimum_support(counts: ItemsetCounts) -> int:
-    return max(counts.min_support, ceil(counts.size / ARTICLES_PER_SUPPORT))
+def minimum_support(articles: int, floor: int = MIN_SUPPORT) -> int:
+    return max(floor, ceil(articles / ARTICLES_PER_SUPPORT))
 
 
-def measure_bars(counts: ItemsetCounts) -> Bars:
-    """Read the whole table. A size with too few itemsets gets bars that everything passes."""
-    minimum = minimum_support(counts)
-    by_size: list[list[Itemset]] = [[] for _ in range(2, MAX_SIZE + 1)]
-    for itemset, support in counts.frequent.items():
-        if support >= minimum:
-            by_size[len(itemset) - 2].append(itemset)
-    return [
-        _spread([counts.frequent[itemset] for itemset in itemsets])
-        + _spread([log(counts.interest(itemset)) for itemset in itemsets])
-        if len(itemsets) >= MIN_SAMPLE
-        else NO_BAR
-        for itemsets in by_size
-    ]
-
-
-def select(counts: ItemsetCounts, bars: Bars, candidates: Iterable[Itemset]) -> dict[Itemset, float]:
-    """The candidates that pass, with their interest, in sorted order.
+def select(counts: ItemsetCounts, frequent: Supports) -> dict[Itemset, float]:
+    """The sets that pass, with their interest, in sorted order. The parts of every set given must be given too.
 
     A set must be as interesting as at least one of the sets it contains, and it displaces those no more interesting
-    than itself. Only a candidate that passes displaces anything, so items are never lost to a set that is left out.
+    than itself. Only a set that passes displaces anything, so items are never lost to one that is left out.
     """
-    minimum = minimum_support(counts)
-    interest_of = cache(counts.interest)
-    passed: dict[Itemset, float] = {}
+    interest = {itemset: counts.interest(itemset, support) for itemset, support in frequent.items()}
+    passed: list[Itemset] = []
+    for size in range(2, MAX_SIZE + 1):
+        itemsets = [itemset for itemset in frequent if len(itemset) == size]
+        if len(itemsets) >= MIN_SAMPLE:
+            supports, logs = [frequent[one] for one in itemsets], [log(interest[one]) for one in itemsets]
+            bar = _spread(supports) + _spread(logs)
+            itemsets = [one for one, *measures in zip(itemsets, supports, logs, strict=True) if clears(bar, *measures)]
+        passed += itemsets
     displaced: set[Itemset] = set()
-    for itemset in set(candidates):
-        support = counts.frequent.get(itemset, 0)
-        if support < minimum:
-            continue
-        size, interest = len(itemset), interest_of(itemset)
-        if size - 2 < len(bars) and not _clears(bars[size - 2], support, log(interest)):
-            continue
-        if size > 2:
-            weaker = [part for part in combinations(itemset, size - 1) if interest_of(part) <= interest]
-            if not weaker:
-                continue
-            displaced.update(weaker)
-        passed[itemset] = interest
-    return {itemset: passed[itemset] for itemset in sorted(passed.keys() - displaced)}
+    for itemset in passed:
+        if len(itemset) > 2:
+            weaker = [part for part in combinations(itemset, len(itemset) - 1) if interest[part] <= interest[itemset]]
+            displaced.update(weaker or [itemset])
+    return {itemset: interest[itemset] for itemset in sorted(passed) if itemset not in displaced}
 
 
 def _spread(values: Sequence[float]) -> tuple[float, float]:
@@ -78,7 +56,7 @@ def _spread(values: Sequence[float]) -> tuple[float, float]:
     return mean, sqrt(fsum([(value - mean) ** 2 for value in values]) / len(values))
 
 
-def _clears(bar: tuple[float, float, float, float], support: int, log_interest: float) -> bool:
+def clears(bar: Bar, support: float, log_interest: float) -> bool:
     mean_support, support_deviation, mean_interest, interest_deviation = bar
     support_lead = support - mean_support + ROUNDING
     interest_lead = log_interest - mean_interest + ROUNDING

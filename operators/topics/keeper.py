@@ -20,7 +20,6 @@ PULL = 3.5  # of a topic that is the whole stream
 RECENT = 40
 OLDER = 24
 STORY_SAMPLE = 6
-ITEMSETS_KEPT = 24
 
 
 class TopicKeeper:
@@ -116,7 +115,6 @@ class TopicKeeper:
         kept.reports += gone.reports
         kept.created, kept.last = min(kept.created, gone.created), max(kept.last, gone.last)
         kept.absorbed += [gone.number, *gone.absorbed]
-        kept.itemsets = list(dict.fromkeys(gone.itemsets + kept.itemsets))[-ITEMSETS_KEPT:]
         kept.label, kept.muted = kept.label or gone.label, kept.muted or gone.muted
         kept.sealed |= gone.sealed
         kept.faded = kept.faded and gone.faded and max(kept.faded, gone.faded)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
+from operators.topcat.itemsets import Itemset, counted
+from operators.topcat.selection import select
 from state.records import Trace
 from state.topics import is_name
 
@@ -13,6 +15,7 @@ SPELLINGS = 7
 LABEL_NAMES = 3
 LABEL_ITEMS = 5
 CORE_SHARE = 0.3
+SHOWN_ITEMSETS = 24
 
 
 def profile_of(traces: Sequence[Trace], aliases: Mapping[str, tuple[str, str]]) -> Profile:
@@ -35,6 +38,14 @@ def shown_as(item: str, traces: Sequence[Trace]) -> str:
     return max(
         spellings, key=lambda text: (item in text.casefold(), not text.isupper(), spellings.count(text), -len(text))
     )
+
+
+def itemsets_of(traces: Sequence[Trace]) -> list[Itemset]:
+    """The frequent itemsets that pass TopCat's filter among some reports, the best supported first."""
+    baskets = [trace.basket for trace in traces]
+    counts = counted(enumerate(baskets))
+    frequent = counts.frequent(baskets)
+    return sorted(select(counts, frequent), key=lambda itemset: -frequent[itemset])[:SHOWN_ITEMSETS]
 
 
 def core_items(profile: Profile) -> list[str]:

@@ -1,13 +1,13 @@
 """New topics: TopCat over the itemsets of the latest reports that no standing topic accounts for."""
 
-from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 from operators.topcat.itemsets import Itemset
 from operators.topcat.partition import cluster
 from operators.topcat.relations import affinities
-from operators.topcat.selection import select
-from operators.topics.keeper import ITEMSETS_KEPT, MATCH, TopicKeeper, is_free, signature
+from operators.topcat.selection import minimum_support, select
+from operators.topics.keeper import MATCH, TopicKeeper, is_free, signature
 from operators.topics.signature import SUMMARY_WORDS, likeness, signature_of
 from operators.window import Window
 from state.records import Story, Trace
@@ -25,6 +25,7 @@ ABSORB = 0.32  # a proposal this like a standing topic joins it
 CARRY_ON = 0.17  # and one this like it, if it shares its chief item
 STEAL = 1.3  # how much better a topic must fit a story to take it from another
 AFFINITY = 0.5
+MAPPED = 60  # reports, to a cluster
 
 
 class Proposals:
@@ -34,22 +35,21 @@ class Proposals:
         self.topics = topics
 
     def by_itemsets(self, fresh: list[Trace]) -> None:
+        """An itemset that could open a topic is in the basket of a new report that has none, but has kin."""
         counts = self.window.itemsets
-        candidates = {itemset for trace in fresh for itemset in counts.frequent_within(trace.basket)}
-        selected = select(counts, self.store.head.bars, candidates)
-        free = {itemset: interest for itemset, interest in selected.items() if self._is_free(itemset)}
-        edges = dict(sorted(free.items(), key=lambda edge: -counts.frequent[edge[0]])[:MOST_EDGES])
-        for items in cluster(edges):
-            mapped = affinities(items, counts, lambda position: self.store.traces[position].basket, 60, AFFINITY)
+        baskets = [trace.basket for trace in fresh if trace.kin and self._is_homeless(trace)]
+        frequent = counts.frequent(baskets, minimum_support(counts.size))
+        selected = select(counts, frequent)
+        free = filter(self._is_free, sorted(selected, key=lambda itemset: -frequent[itemset]))
+        for items in cluster({edge: selected[edge] for edge in islice(free, MOST_EDGES)}):
+            mapped = affinities(items, counts, lambda position: self.store.traces[position].basket, MAPPED, AFFINITY)
             nearest = sorted((p for p in mapped if mapped[p] >= AFFINITY), key=lambda p: (-mapped[p], -p))
-            if topic := self._found(self._homeless(nearest)):
-                topic.itemsets += [edge for edge in edges if set(edge) <= set(items)]
-                del topic.itemsets[:-ITEMSETS_KEPT]
+            self._found(self._homeless(nearest))
 
     def by_signature(self, fresh: list[Trace]) -> None:
         """Reports can be plainly alike and share no frequent itemset, above all short ones."""
         for trace in fresh:
-            if len(trace.kin) >= 2 and is_free(self.store.stories[self.store.entries[trace.article].story]):
+            if len(trace.kin) >= 2 and self._is_homeless(trace):
                 live = [p for p in trace.kin if p >= self.window.index.start and self.store.traces.find(p)]
                 self._found(self._homeless([trace.position, *live]))
 
@@ -57,18 +57,18 @@ class Proposals:
         """The test of TopCat 7.2: an itemset that a standing topic's reports support belongs to that topic."""
         supporters = self.window.itemsets.articles(itemset)
         stories = self._stories(supporters[max(len(supporters) - WITNESSES, 0) :])
-        [(number, votes)] = Counter([0 if story.loose else story.topic for story in stories]).most_common(1)
-        if number and 2 * votes > len(stories):
-            if itemset not in self.store.topics[number].itemsets:
-                topic = self.store.topics.edit(number)
-                topic.itemsets = [*topic.itemsets[1 - ITEMSETS_KEPT :], itemset]
+        topics = [story.topic for story in stories if story.topic and not story.loose]
+        if 2 * max(map(topics.count, topics), default=0) > len(stories):
             return False
         return sum(map(is_free, stories)) >= LEAST_REPORTS
 
-    def _found(self, stories: list[Story]) -> Topic | None:
+    def _is_homeless(self, trace: Trace) -> bool:
+        return is_free(self.store.stories[self.store.entries[trace.article].story])
+
+    def _found(self, stories: list[Story]) -> None:
         """Open a topic on those of the stories that hang together, if they are enough."""
         if not _enough(stories):
-            return None
+            return
         signatures = [self.topics.story_signature(story) for story in stories]
         # Start from the story most like the rest, so that a mixed bag yields one subject and not a blend.
         whole = signature_of(self._latest(stories))
@@ -79,16 +79,14 @@ class Proposals:
             if own is seed or likeness(own, seed) >= COHERENT
         ]
         if not _enough(core):
-            return None
+            return
         traces = self._latest(core)
         for fit, number in self.topics.index.matches(signature_of(traces)):
             if fit >= ABSORB or (fit >= CARRY_ON and _carries_on(traces, self.store.topics[number])):
                 for story in core:
                     self.topics.move(story, number)
-                return self.store.topics.edit(number)
-        topic = self.topics.open(core)
-        self.sweep(topic)
-        return topic
+                return
+        self.sweep(self.topics.open(core))
 
     def sweep(self, topic: Topic) -> None:
         """Offer a topic the earlier stories that hold its chief items, and have no topic or one that fits far worse."""

@@ -3,9 +3,9 @@
 from math import inf
 
 from operators.clock import HOUR
-from operators.topcat.selection import measure_bars
 from operators.topics.keeper import TopicKeeper
 from operators.topics.kinship import Kinship
+from operators.topics.profile import itemsets_of
 from operators.topics.proposals import Proposals
 from operators.topics.splitting import split
 from operators.volume import working_day
@@ -37,8 +37,6 @@ class Repartition:
         positions = range(max(head.partitioned + 1, head.window_start), head.positions + 1)
         fresh = [trace for trace in map(store.traces.find, positions) if trace and trace.genre == "news"]
         head.partitioned, head.waiting_since = head.positions, None
-        if head.positions - head.bars_measured >= self.window.itemsets.size // 4:
-            head.bars, head.bars_measured = measure_bars(self.window.itemsets), head.positions
 
         known = head.topics
         proposals = Proposals(store, self.window, topics)
@@ -61,6 +59,7 @@ class Repartition:
             topic = kinship.settle(topic)
             if has_grown or number > known:
                 kinship.find_parent(topic)
+                topic.itemsets = itemsets_of(topics.sample(topic))[::-1]
 
         stirred, head.stirred = head.stirred, set()
         for number in sorted({store.topic(number).number for number in stirred}):

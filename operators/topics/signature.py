@@ -1,7 +1,7 @@
 """Signatures: what a report, or many, is about. One part holds its words, the other its names."""
 
+from array import array
 from collections.abc import Sequence
-from math import log, sqrt
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from operators.analysis.terms import TERM_MASK, VIEW_SHIFT
 from operators.kernel import kernel
 from operators.stories.index import UNIT, WEIGHTINGS, Floats, Positions, keep_best
-from operators.topcat.itemsets import Basket, ItemsetCounts
+from operators.topcat.itemsets import ItemsetCounts
 from state.articles import CAPITALS, EMBEDDING_SIZE, STEMS
 from state.records import Trace
 from state.topics import KEYWORD
@@ -45,14 +45,13 @@ class Signature(NamedTuple):
     words: float  # the mean length of its reports
 
 
-def gist_of(terms: bytes, weights: bytes, view_ends: tuple[int, ...], basket: Basket, counts: ItemsetCounts) -> bytes:
+def gist_of(trace: Trace, counts: ItemsetCounts) -> bytes:
     """One report's terms. A name weighs more the rarer it is in the window and the more prominent in the report."""
-    names: list[float] = []
-    for rank, (item, mentions) in enumerate(basket.items(), 1):
+    names = array("I")
+    for item, mentions in trace.basket.items():
         if item[0] != KEYWORD:
-            rarity = max(log((counts.size + 200) / (counts.count(item) + 3)), LEAST_NAME_RARITY)
-            names += crc32(item.encode()), rarity * (1 + log(mentions)) / sqrt(rank)
-    return _gist(terms, weights, view_ends, np.array(names)).tobytes()
+            names.extend((crc32(item.encode()), counts.count(item), mentions))
+    return _gist(trace.terms, trace.weights, trace.view_ends, names.tobytes(), counts.size).tobytes()
 
 
 def signature_of(traces: Sequence[Trace]) -> Signature:
@@ -146,19 +145,25 @@ def _packed(terms: Positions, weights: Floats, most: tuple[int, int], named_repo
 
 
 @kernel
-def _gist(packed_terms: bytes, packed_weights: bytes, view_ends: tuple[int, ...], names: Floats) -> Packed:
+def _gist(
+    packed_terms: bytes, packed_weights: bytes, view_ends: tuple[int, ...], packed_names: bytes, reports: int
+) -> Packed:
+    names = np.frombuffer(packed_names, np.uint32).reshape(-1, 3)
     own, both = np.frombuffer(packed_terms, np.uint32), np.frombuffer(packed_weights, np.int16)
     count = view_ends[CAPITALS]
-    terms, weights = np.empty(count + len(names) // 2, np.int64), np.empty(count + len(names) // 2)
+    terms, weights = np.empty(count + len(names), np.int64), np.empty(count + len(names))
     for i in range(count):
         weight = (SPREAD_SHARE * both[i * WEIGHTINGS] + (1 - SPREAD_SHARE) * both[i * WEIGHTINGS + 1]) / UNIT
         terms[i], weights[i] = own[i], weight * (CAPITALS_WEIGHT if i >= view_ends[STEMS] else 1.0)
     square = 0.0
-    for i in range(1, len(names), 2):
-        square += names[i] ** 2
-    for i in range(len(names) // 2):
-        terms[count + i] = RESOLVED << VIEW_SHIFT | int(names[2 * i]) & TERM_MASK
-        weights[count + i] = names[2 * i + 1] / np.sqrt(square)
+    for i in range(len(names)):
+        name, holders, mentions = names[i, 0], names[i, 1], names[i, 2]
+        rarity = max(np.log((reports + 200) / (holders + 3)), LEAST_NAME_RARITY)
+        terms[count + i] = RESOLVED << VIEW_SHIFT | name & TERM_MASK
+        weights[count + i] = rarity * (1 + np.log(mentions)) / np.sqrt(i + 1)
+        square += weights[count + i] ** 2
+    for i in range(len(names)):
+        weights[count + i] /= np.sqrt(square)
     return _packed(terms, weights, GIST_TERMS, 0.0)
 
 

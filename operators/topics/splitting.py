@@ -1,8 +1,9 @@
 """Splits a topic whose own itemsets fall into clusters that have little to do with each other."""
 
-from operators.topcat.itemsets import Itemset, ItemsetCounts
+from operators.topcat.itemsets import counted
 from operators.topcat.partition import cluster
 from operators.topics.keeper import TopicKeeper
+from operators.topics.profile import Profile
 from operators.topics.signature import Signature, likeness, signature_of
 from state.records import Story, Trace
 from state.store import Store
@@ -18,7 +19,7 @@ def split(store: Store, topics: TopicKeeper, topic: Topic) -> Topic | None:
     """The part that left, if any did. The larger part keeps the id."""
     if topic.sealed or topic.reports < 2 * LEAST_REPORTS:
         return None
-    sides = _sides(topics.sample(topic))
+    sides = _sides(topics.sample(topic), topic.profile)
     if sides is None:
         return None
     parts: tuple[list[Story], list[Story]] = [], []
@@ -33,22 +34,22 @@ def split(store: Store, topics: TopicKeeper, topic: Topic) -> Topic | None:
     part = topics.open(leaving)
     part.split_from, part.muted = topic.number, topic.muted
     topics.refresh(topic)
-    held = {item for item, _, _ in part.profile}
-    part.itemsets = [itemset for itemset in topic.itemsets if held.issuperset(itemset)]
-    topic.itemsets = [itemset for itemset in topic.itemsets if not held.issuperset(itemset)]
     return part
 
 
-def _sides(traces: list[Trace]) -> tuple[Signature, Signature] | None:
+def _sides(traces: list[Trace], profile: Profile) -> tuple[Signature, Signature] | None:
     """The signatures of a cluster's reports and of the rest, for the cluster that stands furthest apart."""
-    counts = ItemsetCounts()
-    for trace in traces:
-        counts.update(trace.position, trace.basket)
-    pairs = sorted((-support, itemset) for itemset, support in counts.frequent.items() if len(itemset) == 2)
-    edges: dict[Itemset, float] = {pair: counts.interest(pair) for _, pair in pairs[:MOST_EDGES]}
+    items = {item for item, _, _ in profile}
+    baskets = [{item: 1 for item in trace.basket if item in items} for trace in traces]
+    counts = counted(enumerate(baskets))
+    pairs = counts.frequent(baskets, max_size=2)
+    edges = {
+        pair: counts.interest(pair, pairs[pair])
+        for pair in sorted(pairs, key=lambda pair: (-pairs[pair], pair))[:MOST_EDGES]
+    }
     best, sides = APART, None
-    for items in cluster(edges):
-        inside = [len(trace.basket.keys() & items) >= 2 for trace in traces]
+    for together in cluster(edges):
+        inside = [len(trace.basket.keys() & together) >= 2 for trace in traces]
         for _ in range(2):  # the second round mends what the items alone misplaced
             if not LEAST_REPORTS <= sum(inside) <= len(traces) - LEAST_REPORTS:
                 break

@@ -15,7 +15,7 @@ def subsets(basket):
 @pytest.mark.parametrize("seed", range(8))
 def test_any_history_of_updates_and_reverts_equals_a_recount(seed):
     rng = random.Random(seed)
-    counts, live = ItemsetCounts(min_support=1 + seed % 4), {}
+    counts, live, least = ItemsetCounts(), {}, 1 + seed % 4
     for _ in range(120):
         article = rng.randrange(30) * 100_000_000
         if article in live:
@@ -24,14 +24,14 @@ def test_any_history_of_updates_and_reverts_equals_a_recount(seed):
             live[article] = dict.fromkeys(rng.sample("abcdefghijklm", rng.randrange(11)), 1)
             counts.update(article, live[article])
         support = Counter(itemset for basket in live.values() for itemset in subsets(basket))
-        assert counts.frequent == {itemset: n for itemset, n in support.items() if n >= counts.min_support}
+        assert counts.frequent(live.values(), least) == {itemset: n for itemset, n in support.items() if n >= least}
         assert counts.size == len(live)
     for article, basket in live.items():
-        assert counts.frequent_within(basket) == sorted(counts.frequent.keys() & subsets(basket))
+        assert counts.frequent([basket], least).keys() == {one for one in subsets(basket) if support[one] >= least}
         assert all(article in counts.articles(itemset) for itemset in subsets(basket))
     for article, basket in live.items():
         counts.revert(article, basket)
-    assert vars(counts) == vars(ItemsetCounts(counts.min_support))
+    assert vars(counts) == vars(ItemsetCounts())
 
 
 def test_interest_is_support_over_what_chance_would_give():
@@ -45,9 +45,9 @@ def test_interest_is_support_over_what_chance_would_give():
 
 
 def test_hundreds_of_names_count_as_the_first_eight():
-    counts = ItemsetCounts(min_support=1)
-    counts.update(1, {f"name {rank}": 1 for rank in range(500)})
-    assert len(counts.frequent) == 28 + 56 + 70
+    counts, basket = ItemsetCounts(), {f"name {rank}": 1 for rank in range(500)}
+    counts.update(1, basket)
+    assert len(counts.frequent([basket], min_support=1)) == 28 + 56 + 70
     assert (counts.count("name 7"), counts.count("name 8")) == (1, 0)
 
 

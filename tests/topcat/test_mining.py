@@ -50,7 +50,7 @@ def test_mining_a_window_agrees_with_counts_that_slid_there():
         if article >= 1000:
             counts.revert(article - 1000, window.pop(article - 1000))
     mining = mine(window)
-    assert mining.frequent == counts.frequent
+    assert mining.frequent == counts.frequent(window.values())
     assert mining == mine(dict(reversed(window.items())))
     assigned = [article for topic in mining.topics for article in topic.articles]
     assert len(set(assigned)) == len(assigned) > 500

@@ -10,6 +10,7 @@ from wires import eventful
 
 from operators import window
 from operators.stories.index import BUCKETS
+from operators.topcat.itemsets import MAX_ITEMS
 from operators.topcat.mining import mine
 
 
@@ -37,13 +38,16 @@ def check_window(store, live):
     subsets = Counter(
         s for basket in baskets.values() for size in (2, 3, 4) for s in combinations(sorted(basket), size)
     )
-    assert live.itemsets.frequent == {itemset: count for itemset, count in subsets.items() if count >= 3}
-    assert live.itemsets.frequent == mine(baskets).frequent
-    assert live.names.groups == Counter(form for trace in traces for group in trace.groups for form in group[1:])
+    frequent = live.itemsets.frequent(baskets.values())
+    assert frequent == {itemset: count for itemset, count in subsets.items() if count >= 3}
+    assert frequent == mine(baskets).frequent
+    assert live.names.groups == Counter(
+        form for trace in traces for group in trace.groups[:MAX_ITEMS] for form in group[1:]
+    )
     terms = np.frombuffer(b"".join(trace.terms for trace in traces if trace.founder), np.uint32)
     assert np.array_equal(live.index.spread, np.bincount(terms % BUCKETS, minlength=BUCKETS))
     rebuilt = window.Window(store)
-    assert (vars(live.names), vars(live.genres)) == (vars(rebuilt.names), vars(rebuilt.genres))
+    assert all(vars(getattr(live, part)) == vars(getattr(rebuilt, part)) for part in ("names", "genres", "itemsets"))
     assert (live.fingerprints, live.index.founders) == (rebuilt.fingerprints, rebuilt.index.founders)
     stories = [store.entries[trace.article].story for trace in traces]
     assert live.index.stories_at([trace.position for trace in traces]) == stories

@@ -216,7 +216,8 @@ def test_an_article_with_hundreds_of_names_adds_few_itemsets(tracker, wire):
     tracker.add(
         item(nth, 30 * nth, wire.word(), f"{body} " + " ".join(wire.word() for _ in range(300))) for nth in range(3)
     )
-    assert 0 < len(tracker._loop._desk.window.itemsets.frequent) <= 28 + 56 + 70
+    baskets = [trace.basket for trace in tracker._store.traces.scan()]
+    assert 0 < len(tracker._loop._desk.window.itemsets.frequent(baskets)) <= 28 + 56 + 70
 
 
 def test_drift_needs_a_lasting_fall():
