@@ -5,10 +5,10 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 import msgspec
-from rocksdict import Rdict
+
+from state.database import Database, Write
 
 Record = TypeVar("Record")
-Write = tuple[bytes, bytes]  # a key and its value, which is empty to delete it
 CACHED_RECORDS = 40_000
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -19,7 +19,7 @@ class Table(dict[int, Record], Generic[Record]):
     Hold a record no longer than the next commit, which may drop it from the cache.
     """
 
-    def __init__(self, database: Rdict, prefix: bytes, record: type[Record], cached: int = CACHED_RECORDS) -> None:
+    def __init__(self, database: Database, prefix: bytes, record: type[Record], cached: int = CACHED_RECORDS) -> None:
         super().__init__()
         self._database = database
         self.prefix = prefix
@@ -70,13 +70,10 @@ class Table(dict[int, Record], Generic[Record]):
 
     def scan(self, start: int = 0, backwards: bool = False) -> Iterator[Record]:
         """The committed records from `start` on, past the cache."""
-        cursor = self._database.iter()
-        seek, step = (cursor.seek_for_prev, cursor.prev) if backwards else (cursor.seek, cursor.next)
-        seek(self._key(start))
-        while cursor.valid() and cursor.key().startswith(self.prefix):
-            yield self._decode(cursor.value())
-            step()
-        cursor.status()  # raises if it was damage that ended the walk
+        for key, stored in self._database.items(backwards=backwards, from_key=self._key(start)):
+            if not key.startswith(self.prefix):
+                return
+            yield self._decode(stored)
 
     def writes(self) -> list[Write]:
         return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self.changes.items()]
