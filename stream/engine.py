@@ -183,7 +183,6 @@ class Engine:
 
     def _counted(self, raised: list[range]) -> list[range]:
         metrics.COMMITS.inc()
-        for number in range(raised[0].start, raised[-1].stop):
-            alert = self.loop.store.alerts[number]
+        for alert in filter(None, map(self.loop.store.alerts.find, range(raised[0].start, raised[-1].stop))):
             metrics.ALERTS.labels(alert.type, alert.level).inc()
         return raised

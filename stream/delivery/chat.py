@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -32,6 +33,7 @@ class ChatReceiver:
                 f"without options, {', '.join(HOSTED)}."
             )
         self._url = url
+        self._used = datetime.min
         self._thread = ThreadPoolExecutor(1, "apprise")  # its own, so that a dead service starves no other
 
     async def check(self) -> None:
@@ -47,7 +49,8 @@ class ChatReceiver:
 
         for name in ("apprise", "urllib3"):  # they quote URLs, tokens and all
             logging.getLogger(name).propagate = False
-        service = apprise.Apprise.instantiate(self._url, apprise.AppriseAsset(async_mode=False))
+        # With a timeout of its own, Apprise sends from a shared pool, where a call that it gave up on goes on.
+        service = apprise.Apprise.instantiate(self._url, apprise.AppriseAsset(async_mode=False, service_timeout=0))
         if service is None:
             raise TopicwireError(f"Apprise cannot read this {self._url.partition(':')[0]}:// URL.")
         service.overflow_mode = apprise.OverflowMode.TRUNCATE  # escapes may lengthen what we have shortened
@@ -56,12 +59,16 @@ class ChatReceiver:
     def _notify(self, event: Event) -> bool:
         import apprise
 
+        if datetime.now() < self._used:  # Apprise spaces its calls by local time, and would sleep out the difference
+            self.__dict__.pop("_service", None)
         service = self._service
         title = _inert(headline(event), service.title_maxlen or service.body_maxlen // 3)
         body = body_of(event, service.body_maxlen - len(title) - 20)
         sender = apprise.Apprise()
         sender.add(service)
-        return bool(sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT))
+        result = sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT)
+        self._used = datetime.now()
+        return bool(result)
 
 
 def body_of(event: Event, room: int) -> str:

@@ -3,24 +3,25 @@
 import asyncio
 import contextlib
 import logging
-from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
+from functools import partial
 
 from msgspec.structs import replace
 
 from operators.admission.identity import digest
 from operators.subscriptions.pacing import Decision, Pace
-from state.alerts import NOTICES
 from state.errors import TopicwireError
 from state.store import Store
 from state.subscriptions import Address, Cursor, ReceiverState, ReceiverView, SubscriptionSpec
 from state.table import Table
-from stream.delivery.messages import Event, Render, digest_of, own_event, rendered
+from stream.delivery.backlog import Backlog, stretch_after
+from stream.delivery.messages import Event, Render, digest_of, own_event
 from stream.delivery.receivers import Receiver, Undelivered
+from stream.delivery.told import Parcel, Told
 from stream.engine import Engine
+from stream.net.client import MAX_RETRY_AFTER
 
 FIRST_RETRY_SECONDS = 0.5
 LONGEST_RETRY_SECONDS = 300.0
@@ -33,6 +34,10 @@ log = logging.getLogger(__name__)
 
 def cursors(store: Store) -> Table[Cursor]:
     return store.shelf("cursors", Cursor)
+
+
+def cursor_key(subscription: str, address: Address) -> int:
+    return digest((subscription, address.key))
 
 
 @dataclass
@@ -57,17 +62,16 @@ class Courier:
         self, depot: Depot, spec: SubscriptionSpec, address: Address, receiver: Receiver | None, cursor: Cursor
     ) -> None:
         self.depot, self.name, self.address, self.cursor = depot, spec.name, address, cursor
-        self.key = digest((spec.name, address.key))
-        self.seen = cursor.alert  # all that is for it up to here is in `waiting`
-        self.waiting: deque[tuple[int, float]] = deque()  # alerts, and when they came
+        self.key = cursor_key(spec.name, address)
+        self.backlog = Backlog(cursor.alert)
+        self.told = Told(spec.name, address.key, cursor.since)
         self.wake = asyncio.Event()
         self.changed = False
-        self._told: set[int] = set()  # articles sent since the last save
         self._saving: list[int] = []
         self._trouble = ""
         self._failures = 0  # in a row
         self._retry_at = 0.0
-        self._streak = 4
+        self._streak = 4  # how many alerts in a row could lately be sent from one read
         self.follow(spec, receiver)
 
     def follow(self, spec: SubscriptionSpec, receiver: Receiver | None) -> None:
@@ -88,27 +92,24 @@ class Courier:
         self._touch()
         self.wake.set()
 
-    def was_told(self, store: Store, article: int) -> bool:
-        return article in self._told or store.shelf("told", bool).find(self._told_key(article)) is not None
-
     def saving(self) -> Callable[[Store], None]:
         """What writes its state as of now. Call `saved` once that is committed."""
-        cursor = replace(self.cursor, alert=self.waiting[0][0] - 1 if self.waiting else self.seen)
+        cursor = replace(self.cursor, alert=self.backlog.passed())
         self.cursor.alert, self.changed = cursor.alert, False
-        told = self._saving = list(self._told)
+        told = self._saving = list(self.told.unsaved)
 
         def write(store: Store) -> None:
             cursors(store).put(self.key, cursor)
-            for article in told:
-                store.shelf("told", bool).put(self._told_key(article), True)
+            self.told.write(store, told)
 
         return write
 
     def saved(self) -> None:
-        self._told.difference_update(self._saving)
+        self.told.unsaved.difference_update(self._saving)
 
     def decision(self) -> Decision:
-        return self.pace.decide(self.depot.engine.clock(), self.waiting[0][1], len(self.waiting), self.cursor.sent)
+        now = self.depot.engine.clock()
+        return self.pace.decide(now, self.backlog.oldest(now), len(self.backlog), self.cursor.sent)
 
     def view(self) -> ReceiverView:
         cursor = self.cursor
@@ -118,11 +119,11 @@ class Courier:
             state, detail = "disabled", "It answered that it is gone; its alerts wait until it is resumed."
         elif self._trouble:
             state = "failing"
-        elif self.waiting and (decision := self.decision()).until:
+        elif self.backlog.queue and (decision := self.decision()).until:
             until = datetime.fromtimestamp(decision.until, self.pace.zone)
             state, detail = "held", f"Held until {until:%Y-%m-%d %H:%M:%S %Z} ({decision.reason})."
         last = None if cursor.last_sent is None else datetime.fromtimestamp(cursor.last_sent, UTC)
-        backlog = len(self.waiting)
+        backlog = len(self.backlog)
         return ReceiverView(self.address.label, state, detail, backlog, cursor.delivered, cursor.failures, last)
 
     async def run(self) -> None:
@@ -143,9 +144,11 @@ class Courier:
 
     async def _step(self) -> float | None:
         """Send what may go now. Returns the seconds until more may, or None if that takes a wake."""
-        cursor, now = self.cursor, self.depot.engine.clock()
-        if cursor.disabled or self.receiver is None or not (cursor.notes or self.waiting):
+        cursor, backlog, now = self.cursor, self.backlog, self.depot.engine.clock()
+        if cursor.disabled or self.receiver is None or not (cursor.notes or backlog):
             return None
+        if cursor.not_before > now + MAX_RETRY_AFTER:  # it was set by a clock that was fast
+            cursor.not_before = 0.0
         if (pause := max(cursor.not_before - now, self._retry_at - asyncio.get_running_loop().time())) > 0:
             return pause
         if not self.depot.engine.standing.may_deliver():
@@ -155,10 +158,14 @@ class Courier:
             await self._send(own_event("operator", f"operator-{digest(note):032x}", moment, message), [])
             cursor.notes = [other for other in cursor.notes if other != note]
             return 0
+        if backlog.beyond and len(backlog.queue) < MOST_AT_ONCE:
+            stretch = await self.depot.engine.read(partial(stretch_after, backlog.queued_to))
+            backlog.refill(stretch.addressed.get(self.name, ()), stretch.reached)
+            return 0
         decision = self.decision()
         if decision.until:
             return decision.until - now
-        if decision.reason == "fold" or cursor.folded >= self.waiting[0][0]:
+        if decision.reason == "fold" or cursor.folded >= backlog.queue[0].number:
             await self._send_digest()
         else:
             await self._send_singly()
@@ -166,52 +173,43 @@ class Courier:
 
     async def _send_singly(self) -> None:
         """A read waits its turn at the desk, so one renders twice as many as the last could be used for."""
-        numbers = [number for number, _ in islice(self.waiting, min(max(2 * self._streak, 1), MOST_AT_ONCE))]
-        rendered_at, events = await self.depot.engine.read(lambda store: self._render(store, numbers))
+        queue, numbers = self.backlog.queue, self.backlog.first(min(max(2 * self._streak, 1), MOST_AT_ONCE))
+        rendered_at, parcels = await self._parcels(numbers)
         usual, self._streak = self._streak, 0
         for number in numbers:
-            if number in events:
-                await self._send(*events[number])
+            if number in parcels:
+                await self._send(*parcels[number])
                 self._count()
-            self.waiting.popleft()
+            queue.popleft()
             self._streak += 1
             self._touch()
-            if not (self.waiting and self.depot.is_current(rendered_at) and self.decision().reason == "send"):
+            if not (queue and self.depot.is_current(rendered_at) and self.decision().reason == "send"):
                 break
         self._streak = max(self._streak, usual * 7 // 8, 4)
 
     async def _send_digest(self) -> None:
-        cursor, engine = self.cursor, self.depot.engine
-        numbers = [number for number, _ in islice(self.waiting, MOST_AT_ONCE)]
+        cursor, queue, numbers = self.cursor, self.backlog.queue, self.backlog.first(MOST_AT_ONCE)
         if cursor.folded < numbers[0]:
             cursor.folded = numbers[-1]
             self._touch()
             await self.depot.save()
         numbers = [number for number in numbers if number <= cursor.folded]
-        _, events = await engine.read(lambda store: self._render(store, numbers))
-        if events:
-            alerts = [event for event, _ in events.values()]
+        _, parcels = await self._parcels(numbers)
+        if parcels:
+            alerts = [parcel.event for parcel in parcels.values()]
             id = f"digest-{numbers[0]}-{numbers[-1]}-{digest(self.name) >> 96:08x}"
-            shown = [article for _, articles in events.values() for article in articles]
-            await self._send(digest_of(alerts, id, self.waiting[len(numbers) - 1][1], self.name), shown)
+            shown = [article for parcel in parcels.values() for article in parcel.articles]
+            await self._send(digest_of(alerts, id, queue[len(numbers) - 1].time, self.name), shown)
             self._count()
         for _ in numbers:
-            self.waiting.popleft()
+            queue.popleft()
         self._touch()
 
-    def _render(self, store: Store, numbers: list[int]) -> tuple[int, dict[int, tuple[Event, list[int]]]]:
-        """The log's end, and the alerts that still have something to tell this receiver, with their articles."""
-        events: dict[int, tuple[Event, list[int]]] = {}
-        shown: set[int] = set()
-        for alert in map(store.alerts.__getitem__, numbers):
-            articles = [number for number in alert.articles if store.entries[number].state == "live"]
-            if alert.type in NOTICES and not any(one in shown or self.was_told(store, one) for one in alert.former):
-                continue
-            if articles or alert.type == "article.retracted":
-                events[alert.number] = rendered(self.depot.render, store, alert), articles
-                shown.update(articles)
-        store.trim()
-        return store.head.alerts, events
+    async def _parcels(self, numbers: list[int]) -> tuple[int, dict[int, Parcel]]:
+        """With the log's end when they were rendered."""
+        return await self.depot.engine.read(
+            lambda store: (store.head.alerts, self.told.parcels(store, self.depot.render, numbers))
+        )
 
     async def _send(self, event: Event, articles: list[int]) -> None:
         assert self.receiver is not None
@@ -225,7 +223,7 @@ class Courier:
             doubtful = failure.doubtful
             raise
         finally:
-            self._told.update(articles if doubtful else ())
+            self.told.unsaved.update(articles if doubtful else ())
             self._touch()
         self._trouble, self._failures = "", 0
         self.cursor.delivered += 1
@@ -244,7 +242,8 @@ class Courier:
         self._trouble = str(failure)
         self._failures += 1
         cursor.failures += 1
-        cursor.not_before, cursor.disabled = self.depot.engine.clock() + failure.wait, failure.gone
+        cursor.not_before = self.depot.engine.clock() + failure.wait if failure.wait else 0.0
+        cursor.disabled = failure.gone
         self._touch()
         if failure.gone:
             await self.depot.tell_operator(f"{who} is disabled. {failure}")
@@ -254,6 +253,3 @@ class Courier:
     def _touch(self) -> None:
         self.changed = True
         self.depot.unsaved.set()
-
-    def _told_key(self, article: int) -> int:
-        return digest((self.name, self.address.key, self.cursor.since, article))

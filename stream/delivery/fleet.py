@@ -4,17 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from itertools import islice
 
-from state.alerts import NOTICES
 from state.errors import TopicwireError
-from state.store import Store
+from stream.delivery.backlog import stretch_after
 from stream.delivery.courier import Courier, Depot
 from stream.delivery.messages import Render
 from stream.engine import Engine
 
 SAVE_SECONDS = 1.0  # a crash repeats what was sent in this long
-SORTED_AT_ONCE = 2_000
 IDLE_ALERTS = 1_000  # a cursor with nothing to send is saved when it has passed over so many
 log = logging.getLogger(__name__)
 
@@ -57,24 +54,18 @@ class Fleet:
     async def catch_up(self) -> None:
         depot = self.depot
         while couriers := list(self.couriers.values()):
-            after = min(courier.seen for courier in couriers)
-            end, alerts = await depot.engine.read(partial(_envelopes, after))
-            reached, now = alerts[-1][0] if alerts else end, depot.engine.clock()
-            addressed: dict[str, list[tuple[int, float]]] = {}
-            for number, time, is_notice, audience in alerts:
-                depot.last_notice = max(depot.last_notice, number * is_notice)
-                for name in audience:
-                    addressed.setdefault(name, []).append((number, min(time, now)))
+            after = min(courier.backlog.counted_to for courier in couriers)
+            stretch = await depot.engine.read(partial(stretch_after, after))
             for courier in couriers:
-                if fresh := [alert for alert in addressed.get(courier.name, ()) if alert[0] > courier.seen]:
-                    courier.waiting.extend(fresh)
+                backlog = courier.backlog
+                if backlog.extend(stretch.addressed.get(courier.name, ()), stretch.reached):
                     courier.wake.set()
-                courier.seen = max(courier.seen, reached)
-                if not courier.waiting and courier.seen > courier.cursor.alert + IDLE_ALERTS:
+                if not backlog and backlog.passed() > courier.cursor.alert + IDLE_ALERTS:
                     courier.changed = True
                     depot.unsaved.set()
-            depot.sorted_to = max(depot.sorted_to, reached)
-            if reached >= end:
+            depot.last_notice = max(depot.last_notice, stretch.last_notice)
+            depot.sorted_to = max(depot.sorted_to, stretch.reached)
+            if stretch.is_last:
                 return
 
     async def save(self) -> None:
@@ -111,8 +102,3 @@ class Fleet:
             self.depot.unsaved.clear()
             await self.save()
             await asyncio.sleep(SAVE_SECONDS)
-
-
-def _envelopes(after: int, store: Store) -> tuple[int, list[tuple[int, float, bool, list[str]]]]:
-    alerts = islice(store.alerts.scan(after + 1), SORTED_AT_ONCE)
-    return store.head.alerts, [(one.number, one.time, one.type in NOTICES, one.audience or []) for one in alerts]

@@ -1,8 +1,10 @@
-"""A subscription held against what is stored: its preview, its part of the log, and why it missed an article."""
+"""A subscription held against what is stored: its preview, and why it missed an article."""
 
 from bisect import bisect_left
 from collections import deque
+from functools import partial
 from itertools import islice
+from math import inf
 
 from msgspec import Struct
 
@@ -64,15 +66,14 @@ class _Memory(dict[int, list[int]]):
 
 
 async def preview(engine: Engine, render: Render, interest: Interest, limit: int) -> Preview:
-    def extent(store: Store) -> tuple[range, range, float]:
+    def extent(store: Store) -> tuple[range, int, float]:
         head = store.head
         entries = range(max(head.entries - PREVIEWED, 0) + 1, head.entries + 1)
-        moments = sorted(store.entries[number].moment for number in entries[:9])
-        start = moments[len(moments) // 2] if entries.start > 1 else min(moments, default=head.clock.now)
-        alerts = range(_first_alert_at(store, start), head.alerts + 1)
-        return entries, alerts, round((head.clock.now - start) / 86_400, 1)
+        moments = sorted(entry.moment for entry in islice(store.entries.scan(entries.start), 9))
+        start = moments[len(moments) // 2] if entries.start > 1 and moments else min(moments, default=head.clock.now)
+        return entries, _first_alert_at(store, start), round((head.clock.now - start) / 86_400, 1)
 
-    entries, alerts, days = await engine.read(extent)
+    entries, first_alert, days = await engine.read(extent)
     found: list[Alert] = []
     memory, numbers = _Memory(), deque(entries if interest.single_articles else ())
 
@@ -86,30 +87,20 @@ async def preview(engine: Engine, render: Render, interest: Interest, limit: int
                 found.append(alert)
         store.trim()
 
-    def try_alerts(store: Store) -> None:
-        for _ in range(min(STEP, len(numbers))):
-            alert = store.alerts[numbers.popleft()]
-            if alert.type != "article.matched" and not interest.refuses_alert(store, alert):
-                found.append(alert)
+    def try_alerts(start: int, store: Store) -> int:
+        """Returns where to go on, or 0 at the end."""
+        alerts = [*islice(store.alerts.scan(start), STEP)]
+        found.extend(one for one in alerts if one.type != "article.matched" and not interest.refuses_alert(store, one))
         store.trim()
+        return alerts[-1].number + 1 if len(alerts) == STEP else 0
 
     while numbers:
         await engine.read(try_articles)
-    numbers.extend(alerts)
-    while numbers:
-        await engine.read(try_alerts)
+    while first_alert:
+        first_alert = await engine.read(partial(try_alerts, first_alert))
     latest = sorted(found, key=lambda alert: alert.time)[-limit:] if limit > 0 else []
     events = await engine.read(lambda store: [rendered(render, store, alert) for alert in latest])
     return Preview(len(entries), days, len(found), events)
-
-
-def is_for(store: Store, alert: Alert, subscription: Subscription, interest: Interest) -> bool:
-    """For readers who fetch. An alert from a replay or from before the subscription is judged now."""
-    if alert.audience is None or alert.number <= subscription.since:
-        return not interest.refuses_alert(store, alert)
-    if subscription.spec.name not in alert.audience:
-        return False
-    return alert.type == "article.retracted" or any(store.entries[n].state == "live" for n in alert.articles)
 
 
 def entry_of(store: Store, given: str | int, source: str) -> Entry:
@@ -149,4 +140,7 @@ def _reason(store: Store, entry: Entry, subscription: Subscription, interest: In
 
 
 def _first_alert_at(store: Store, moment: float) -> int:
-    return 1 + bisect_left(range(1, store.head.alerts + 1), moment, key=lambda number: store.alerts[number].time)
+    def time_from(number: int) -> float:  # the log may have gaps
+        return next((alert.time for alert in store.alerts.scan(number)), inf)
+
+    return 1 + bisect_left(range(1, store.head.alerts + 1), moment, key=time_from)

@@ -38,8 +38,8 @@ class Outputs:
 
     def alerts(self, store: Store, numbers: Iterable[int]) -> Iterator[Message]:
         to = self.topics["alerts"]
-        for number in numbers:
-            event = rendered(self.views.alert, store, store.alerts[number])
+        for alert in filter(None, map(store.alerts.find, numbers)):
+            event = rendered(self.views.alert, store, alert)
             event["source"] = source_of(self.desk)
             yield Message(to.name, self.desk % to.partitions, event["subject"].encode(), _encode(event), STRUCTURED)
 

@@ -104,11 +104,10 @@ class Emitter:
                 while sent >= engine.last_alert and not self._stirred:
                     await asyncio.sleep(PAUSE_SECONDS)
                 stirred = await engine.between_commits(self._take_stirred)
-                alerts = range(sent + 1, min(sent + SENT_AT_ONCE, engine.last_alert) + 1)
-                messages = await engine.read(partial(_messages, outputs, alerts, stirred))
-                sent += len(alerts)
+                before = sent
+                messages, sent = await engine.read(partial(_messages, outputs, sent, stirred))
                 await lane.run(partial(transactor.commit, messages, {place: sent}, group))
-                if alerts:
+                if sent > before:
                     await engine.apply(alongside=partial(self._save, Outlet(outlet.name, sent)))
 
     def _note(self, store: Store, *_: object) -> None:
@@ -123,5 +122,8 @@ class Emitter:
         store.shelf("kafka/outlets", Outlet).put(self._key, outlet)
 
 
-def _messages(outputs: Outputs, alerts: range, stirred: list[int], store: Store) -> list[Message]:
-    return [*outputs.alerts(store, alerts), *outputs.current(store, stirred)]
+def _messages(outputs: Outputs, sent: int, stirred: list[int], store: Store) -> tuple[list[Message], int]:
+    """The next alerts and these topics, and the last alert that they cover."""
+    alerts = [alert.number for alert in islice(store.alerts.scan(sent + 1), SENT_AT_ONCE)]
+    messages = [*outputs.alerts(store, alerts), *outputs.current(store, stirred)]
+    return messages, alerts[-1] if alerts else store.head.alerts

@@ -1,6 +1,7 @@
 """An article's text stays text in the terminal, in chat and in Atom."""
 
 import io
+import time
 
 import feedparser
 import pytest
@@ -39,6 +40,20 @@ async def test_chat_gets_no_markup_or_mentions_and_long_text_is_shortened(tmp_pa
     assert "everyone" in text and not set(text) & set("@<>[]*\x1b")
     assert message["title"].endswith("…") and len(message["title"]) <= 250
     assert "https://example.org/a_b?c=" in text
+
+
+@in_loop
+async def test_chat_goes_on_when_the_clocks_go_back(inbox, monkeypatch):
+    receiver = ChatReceiver(inbox.url.replace("http", "json"), trusted=True)
+    pauses = []
+    with monkeypatch.context() as patched:
+        patched.setattr(time, "sleep", pauses.append)
+        for zone in ("SUMMER-2", "WINTER-1"):
+            patched.setenv("TZ", zone)
+            time.tzset()
+            await receiver.send(own_event("test", zone, 0, "A test"))
+    time.tzset()
+    assert len(inbox.taken) == 2 and sum(pauses) < 60
 
 
 def test_a_digest_too_long_for_a_service_says_how_much_is_left_out():

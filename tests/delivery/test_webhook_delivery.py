@@ -12,6 +12,7 @@ from wires import FERRY, ferry
 
 from state.errors import NotFoundError, TopicwireError
 from state.subscriptions import DEFAULT, SubscriptionSpec
+from stream.delivery import backlog
 from stream.net.client import Http
 from topicwire import Tracker
 
@@ -70,6 +71,43 @@ async def test_a_failing_or_hanging_receiver_neither_delays_nor_repeats_another(
         failing.status = 200
         await failing.has(4)
     assert good.articles() == failing.articles() == ["f0", "f1", "f2", "f3"]
+
+
+@in_loop
+async def test_a_long_backlog_stays_in_the_log_and_not_in_memory(tmp_path, inbox, monkeypatch):
+    monkeypatch.setattr(backlog, "MOST_QUEUED", 2)
+    monkeypatch.setattr(backlog, "READ_AT_ONCE", 2)
+    inbox.status = 503
+    async with office_in(tmp_path) as office:
+        await office.subscribe("all", inbox)
+        await office.post(*map(flash, range(7)))
+        await office.reaches("all", "failing")
+        assert (await office.view("all")).backlog == 7
+    async with office_in(tmp_path) as office:
+        inbox.status = 200
+        await office.post(flash(7))
+        await office.drained()
+    assert inbox.articles() == [f"f{nth}" for nth in range(8)]
+
+
+def test_a_backlog_holds_few_alerts_however_many_wait():
+    waiting = backlog.Backlog(0)
+    for number in range(1, 10_001):
+        waiting.extend([backlog.Waiting(number, 0.0)], number)
+    assert (len(waiting), len(waiting.queue), waiting.passed()) == (10_000, backlog.MOST_QUEUED, 0)
+
+
+@pytest.mark.parametrize("reply", [(500, {}), (429, {"retry-after": "600"})])
+@in_loop
+async def test_a_retry_does_not_wait_for_the_time_of_a_clock_that_was_fast(tmp_path, inbox, reply):
+    inbox.status, inbox.replies, clock = 500, [reply], Clock("2034-03-04T08:00Z")
+    async with office_in(tmp_path, clock) as office:
+        await office.subscribe("all", inbox)
+        await office.post(flash(0))
+        await office.reaches("all", "failing")
+        clock.set("2024-03-04T08:00Z")
+        inbox.status = 200
+        await inbox.has(1)
 
 
 @in_loop

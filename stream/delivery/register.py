@@ -1,0 +1,147 @@
+"""The subscriptions of a desk: checks them, stores them, and keeps a courier for each of their receivers."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from operators.lin.beats import beat_name, roll
+from operators.subscriptions.interest import Interest
+from operators.subscriptions.pacing import Pace
+from operators.subscriptions.subscribers import subscriptions
+from state.errors import NotFoundError, TopicwireError
+from state.inputs import Input, Subscribe, Unsubscribe
+from state.store import Store
+from state.subscriptions import Cursor, Subscription, SubscriptionSpec
+from stream.delivery.addresses import Receivers, address_of
+from stream.delivery.courier import Courier, cursor_key, cursors
+from stream.delivery.fleet import Fleet
+from stream.delivery.receivers import Receiver
+from stream.engine import Engine
+
+
+class _Checked(NamedTuple):
+    subscription: Subscription
+    interest: Interest
+    receivers: Sequence[Receiver]
+
+
+class Register:
+    def __init__(self, engine: Engine, fleet: Fleet, receivers: Receivers) -> None:
+        self.subscriptions: dict[str, Subscription] = {}  # once loaded
+        self._engine, self._fleet, self._receivers = engine, fleet, receivers
+        self._interests: dict[str, Interest] = {}
+        self._loaded = False
+
+    async def add(self, spec: SubscriptionSpec, trusted: bool) -> None:
+        await self.load()
+        checked = await self._check(spec, trusted, configured=False)
+        await self._engine.read(lambda store: [store.topic(topic).number for topic in spec.topics])
+        beats = await self._engine.read(lambda store: set(roll(store)))
+        if unknown := [beat for beat in spec.beats if beat_name(beat) not in beats]:
+            raise NotFoundError(f"There is no beat {unknown[0]!r}.")
+        async with self._fleet.writing:
+            if spec.name in self.subscriptions:
+                raise TopicwireError(f"There is already a subscription {spec.name!r}; remove it first.")
+            await self._change([checked], [])
+
+    async def remove(self, name: str) -> None:
+        if (await self.find(name))[0].configured:
+            raise TopicwireError(f"The subscription {name!r} comes from the flags or settings; remove it there.")
+        async with self._fleet.writing:
+            await self._change([], [name])
+
+    async def configure(self, specs: Sequence[SubscriptionSpec]) -> None:
+        """Make these the operator's subscriptions, all or none. A receiver that stays keeps its cursor."""
+        await self.load()
+        names = [spec.name for spec in specs]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise TopicwireError(f"Two subscriptions are named {twice[0]!r}.")
+        checked = [await self._check(spec, trusted=True, configured=True) for spec in specs]
+        async with self._fleet.writing:
+            gone = [name for name, one in self.subscriptions.items() if one.configured and name not in names]
+            await self._change(checked, gone)
+
+    async def load(self) -> None:
+        def read(store: Store) -> list[tuple[Subscription, list[Cursor]]]:
+            return [
+                (one, [replace(cursors(store)[cursor_key(one.spec.name, address)]) for address in one.addresses])
+                for one in subscriptions(store).scan()
+            ]
+
+        if self._loaded:
+            return
+        stored = await self._engine.read(read)
+        if self._loaded:  # by another caller meanwhile
+            return
+        self._loaded = True
+        for one, positions in stored:
+            self.subscriptions[one.spec.name] = one
+            for address, cursor in zip(one.addresses, positions, strict=True):
+                receiver = self._receivers.at(address.url, one.spec.secret, one.trusted) if address.url else None
+                self._fleet.enlist(Courier(self._fleet.depot, one.spec, address, receiver, cursor))
+
+    async def find(self, name: str) -> tuple[Subscription, Interest]:
+        await self.load()
+        if (subscription := self.subscriptions.get(name)) is None:
+            raise NotFoundError(f"There is no subscription {name!r}.")
+        if name not in self._interests:
+            self._interests[name] = Interest(subscription.spec)
+        return subscription, self._interests[name]
+
+    async def _check(self, spec: SubscriptionSpec, trusted: bool, configured: bool) -> _Checked:
+        if not re.fullmatch(r"\w[\w .-]{0,63}", spec.name):
+            raise TopicwireError("A subscription's name is up to 64 letters, digits, spaces, dots and hyphens.")
+        try:
+            Pace(spec)
+            interest = await asyncio.to_thread(Interest, spec)
+            addresses = [*dict.fromkeys(map(address_of, spec.to))]
+            receivers = [self._receivers.at(address.url, spec.secret, trusted) for address in addresses]
+            for receiver in receivers:
+                await receiver.check()
+        except TopicwireError as error:
+            raise TopicwireError(f"Subscription {spec.name}: {error}") from None
+        if configured:
+            spec, addresses = replace(spec, secret=""), [replace(address, url="") for address in addresses]
+        return _Checked(Subscription(replace(spec, to=()), (*addresses,), trusted, configured), interest, receivers)
+
+    async def _change(self, checked: Sequence[_Checked], removed: Sequence[str]) -> None:
+        """One commit. New cursors start where the log ends in it."""
+        fleet = self._fleet
+        end, articles = await self._engine.read(lambda store: (store.head.alerts, store.head.entries))
+        records = []
+        for subscription, *_ in checked:
+            old = self.subscriptions.get(subscription.spec.name)
+            since = (old.since, old.since_article) if old else (end, articles)
+            records.append(replace(subscription, since=since[0], since_article=since[1]))
+        keys = {cursor_key(one.spec.name, address) for one in records for address in one.addresses}
+        names = [*removed, *(one.spec.name for one in records)]
+        leaving = [courier for name in names for courier in fleet.of(name) if courier.key not in keys]
+        started: dict[int, int] = dict.fromkeys(keys - fleet.couriers.keys(), 0)
+
+        def move_cursors(store: Store) -> None:
+            for courier in leaving:
+                cursors(store).remove(courier.key)
+            for key in started:
+                started[key] = store.head.alerts
+                cursors(store).put(key, Cursor(store.head.alerts, store.head.alerts))
+
+        inputs: list[Input] = [Unsubscribe(name) for name in removed]
+        inputs += [Subscribe(one) for one in records if one != self.subscriptions.get(one.spec.name)]
+        if inputs:
+            await self._engine.apply(inputs, move_cursors)
+        for courier in leaving:
+            fleet.dismiss(courier)
+        for name in removed:
+            self.subscriptions.pop(name, None)
+            self._interests.pop(name, None)
+        for record, (_, interest, receivers) in zip(records, checked, strict=True):
+            spec = record.spec
+            self.subscriptions[spec.name], self._interests[spec.name] = record, interest
+            for address, receiver in zip(record.addresses, receivers, strict=True):
+                if (key := cursor_key(spec.name, address)) in started:
+                    fleet.enlist(Courier(fleet.depot, spec, address, receiver, Cursor(started[key], started[key])))
+                else:
+                    fleet.couriers[key].follow(spec, receiver)

@@ -1,0 +1,44 @@
+"""Which articles a receiver was told of, and so which corrections and retractions are its business."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from operators.admission.identity import digest
+from state.alerts import NOTICES
+from state.store import Store
+from stream.delivery.messages import Event, Render, rendered
+
+
+class Parcel(NamedTuple):
+    event: Event
+    articles: list[int]  # those that it shows
+
+
+class Told:
+    def __init__(self, *receiver: object) -> None:
+        self.unsaved: set[int] = set()
+        self._receiver = receiver
+
+    def knows(self, store: Store, article: int) -> bool:
+        return article in self.unsaved or store.shelf("told", bool).find(self._key(article)) is not None
+
+    def write(self, store: Store, articles: Iterable[int]) -> None:
+        for article in articles:
+            store.shelf("told", bool).put(self._key(article), True)
+
+    def parcels(self, store: Store, render: Render, numbers: Iterable[int]) -> dict[int, Parcel]:
+        """Those of the alerts that still have something to tell it."""
+        parcels: dict[int, Parcel] = {}
+        shown: set[int] = set()
+        for alert in filter(None, map(store.alerts.find, numbers)):
+            articles = [number for number in alert.articles if store.entries[number].state == "live"]
+            if alert.type in NOTICES and not any(one in shown or self.knows(store, one) for one in alert.former):
+                continue
+            if articles or alert.type == "article.retracted":
+                parcels[alert.number] = Parcel(rendered(render, store, alert), articles)
+                shown.update(articles)
+        store.trim()
+        return parcels
+
+    def _key(self, article: int) -> int:
+        return digest((*self._receiver, article))
