@@ -1,18 +1,59 @@
 """The one way in which we compile a loop."""
 
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from inspect import isfunction
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Numba keeps the result beside the source or, if that is read-only, in the user's cache."""
-    return cast(Function, numba.njit(cache=True)(function))
+    compiled = numba.njit(no_cfunc_wrapper=True)(function)
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """For what only kernels call. It needs no way in from Python, and so compiles in a fraction of the time."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True)(function))
 
 
 def inlined(function: Function) -> Function:
     """For a step of an inner loop that takes arrays: a call would cost more than the step, in counting references."""
-    return cast(Function, numba.njit(cache=True, inline="always")(function))
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all of its compiler, and SciPy. Compiled code needs only the allocator."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba watches the kernel's own file alone, and after an upgrade would keep what it took from others."""
+        return super()._index_key(signature, codegen), _fingerprint(self._py_func)
+
+
+@cache
+def _fingerprint(function: Any) -> str:
+    """Of a function's code, the constants that it reads and the functions that it calls."""
+    code = function.__code__
+    parts = [code.co_code, code.co_names, [value for value in code.co_consts if not hasattr(value, "co_code")]]
+    for name in code.co_names:
+        value = function.__globals__.get(name)
+        if isfunction(called := getattr(value, "py_func", value)) and called is not function:
+            parts.append(_fingerprint(called))
+        elif isinstance(value, int | float | tuple | np.dtype):
+            parts.append(value)
+        elif isinstance(value, np.ndarray):
+            parts.append(value.tobytes())
+    return sha256(repr(parts).encode()).hexdigest()

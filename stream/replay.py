@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from stream.archives.files import read_archives
 from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
 from stream.loop import Loop
+from stream.search.follower import Follower, trailing
 from stream.workers import analysed
 
 BATCH_ARTICLES = 500
@@ -40,7 +42,7 @@ def replay(
     on_reject: Callable[[Reject], object] | None = None,
     layout: Layout = USUAL,
 ) -> Replayed:
-    """Track the articles in time order. The store knows every input it has seen, so a rerun resumes."""
+    """Track the articles in time order, and index them. The store knows what it has seen, so a rerun resumes."""
     store = loop.store
     with in_time_order(read_archives(paths, layout)) as archive:
         progress = Replayed(archive.total, rejected=archive.rejected)
@@ -51,7 +53,7 @@ def replay(
                 for reject in some:
                     on_reject(reject)
         if workers is None:
-            workers = min((os.cpu_count() or 1) - 1, archive.total // ARTICLES_PER_WORKER, MOST_WORKERS)
+            workers = min(usable_cores() - 1, archive.total // ARTICLES_PER_WORKER, MOST_WORKERS)
         sizes: deque[int] = deque()
         entries = store.head.entries  # a new store has seen nothing
 
@@ -60,15 +62,22 @@ def replay(
                 sizes.append(len(batch))
                 yield [article for article in batch if not entries or store.seen.find(digest(article)) is None]
 
-        for arrivals in analysed(unseen(), workers):
-            if arrivals:
-                progress.alerts += len(loop.step(arrivals))
-            store.trim()
-            progress.read += sizes.popleft()
-            progress.stored = store.head.entries - entries
-            if on_progress:
-                on_progress(progress)
+        follower = Follower(store.folder, lambda query: query(store))
+        with closing(analysed(unseen(), workers, loop.desk)) as ahead, trailing(follower) as index:
+            for arrivals in ahead:
+                if arrivals:
+                    progress.alerts += len(loop.step(arrivals))
+                    index()
+                store.trim()
+                progress.read += sizes.popleft()
+                progress.stored = store.head.entries - entries
+                if on_progress:
+                    on_progress(progress)
     return progress
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def batches(articles: Iterable[Article], size: int = BATCH_ARTICLES) -> Iterator[list[Article]]:

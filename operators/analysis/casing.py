@@ -8,7 +8,7 @@ import numpy as np
 from operators.analysis.hashing import find, first_places, mix
 from operators.analysis.records import CAPITAL, LOWER, MIXED, MOSTLY_CAPITALISED, NUMBER, UPPER, Array
 from operators.analysis.wordlists import ACRONYM_IF_SHOUTED, DOTTED, STOP
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 
 @kernel
@@ -16,7 +16,7 @@ def pair_key(left: int, right: int) -> int:
     return mix(mix(0, left), right) & 0xFFFFFFFF
 
 
-@kernel
+@helper
 def _style(tokens: Array, words: Array, headline: bool) -> int:
     """UPPER for a sentence in capitals, CAPITAL for one in Title Case, else 0."""
     shouted = quiet = raised = small = 0
@@ -35,13 +35,13 @@ def _style(tokens: Array, words: Array, headline: bool) -> int:
     return CAPITAL if raised >= (1 if headline else 3) + 3 * small else 0
 
 
-@kernel
+@helper
 def _is_shouted(word: Array) -> bool:
     """Whether this word, met in capitals, is no acronym."""
     return bool(word["usual"] == CAPITAL and word["length"] > 2 and word["frequency"] > 2)
 
 
-@kernel
+@helper
 def _likely_case(token: Array, word: Array) -> int:
     seen, written = token["seen"], token["written"]
     if written > CAPITAL and token["recased"] != UPPER and (word["length"] < 5 or written != UPPER):

@@ -17,14 +17,14 @@ from operators.analysis.wordlists import (
     TITLE,
     WELL_KNOWN,
 )
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 FEATURE_BITS = 18
 FEATURES = 62
 _CLASSES = STOP | DATE | COMPANY | TITLE | WELL_KNOWN | DOTTED | QUALIFIER
 
 
-@kernel
+@helper
 def _may_be_name(token: Array, word: Array) -> bool:
     if token["written"] < CAPITAL:
         return bool(token["written"] == LOWER and word["capitals"] >= 8 and not word["flags"] & STOP)
@@ -78,7 +78,7 @@ def find_candidates(tokens: Array, words: Array) -> tuple[Array, Array]:
     return candidates[:count], ends[:chains]
 
 
-@kernel
+@helper
 def _shape(token: Array, word: Array) -> int:
     if token["written"] == SIGN:
         return int(word["key"] + (token["gap"] == TOUCHING))
@@ -86,7 +86,7 @@ def _shape(token: Array, word: Array) -> int:
     return int(1 + token["case"] + 8 * (doubtful != 0) + 16 * (word["length"] == 1) + 32 * (word["flags"] & STOP))
 
 
-@kernel
+@helper
 def hash_row(values: Array, row: Array, bits: int) -> None:
     for column in range(len(values)):
         row[column] = (mix(values[column], column * ODD) * ODD >> 40) & ((1 << bits) - 1)

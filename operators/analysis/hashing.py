@@ -3,19 +3,19 @@
 import numpy as np
 
 from operators.analysis.records import Array
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 ODD = 0x2545F4914F6CDD1D
 
 
-@kernel
+@helper
 def mix(state: int, value: int) -> int:
     """Fold one more value into a hash."""
     state = (state ^ value) * ODD + 1
     return state ^ ((state >> 32) & 0xFFFFFFFF)
 
 
-@kernel
+@helper
 def first_places(keys: Array) -> Array:
     """For each key, the index at which it first occurs."""
     size = 16
@@ -60,7 +60,7 @@ def keep_best(scores: Array, limit: int) -> None:
             scores[index] = 0.0
 
 
-@kernel
+@helper
 def find(ordered: Array, key: int) -> int:
     """The index of a key in a sorted array, or -1."""
     low, high = 0, len(ordered)

@@ -19,13 +19,13 @@ from operators.analysis.wordlists import (
     TITLE,
     WELL_KNOWN,
 )
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 _WIDEST_WRAP = 100
 _LONGEST_BRACKETED_NAME = 12
 
 
-@kernel
+@helper
 def _settle_line_breaks(tokens: Array) -> None:
     """Make each line break a space, where the text is hard-wrapped, or else a new paragraph."""
     breaks = continued = widest = line_start = 0
@@ -45,7 +45,7 @@ def _settle_line_breaks(tokens: Array) -> None:
             token["gap"] = SPACE if wrapped or (token["written"] == LOWER and widest <= 2 * _WIDEST_WRAP) else PARAGRAPH
 
 
-@kernel
+@helper
 def _ticker_end(tokens: Array, words: Array, at: int) -> int:
     """The closing bracket of a ticker that opens here, as in <TX>, (GOOG.O) or (NYSE: X); else 0."""
     if at + 2 >= len(tokens):
@@ -63,7 +63,7 @@ def _ticker_end(tokens: Array, words: Array, at: int) -> int:
     return at + 4 if listed and words[tokens[at + 4]["word"]]["flags"] & CLOSE_ROUND else 0
 
 
-@kernel
+@helper
 def _company_end(tokens: Array, words: Array, at: int) -> int:
     """The closing bracket of a name such as <Designs Inc> that opens here; else 0."""
     if at + 1 < len(tokens) and tokens[at + 1]["written"] >= CAPITAL and tokens[at + 1]["gap"] == TOUCHING:
@@ -73,7 +73,7 @@ def _company_end(tokens: Array, words: Array, at: int) -> int:
     return 0
 
 
-@kernel
+@helper
 def _is_short_form(token: Array, word: Array) -> bool:
     """Whether a full stop after this token belongs to it."""
     if token["written"] <= NUMBER:
@@ -83,7 +83,7 @@ def _is_short_form(token: Array, word: Array) -> bool:
     return bool(word["flags"] & ABBREVIATION or (word["length"] == 1 and token["written"] == CAPITAL))
 
 
-@kernel
+@helper
 def _mark_sentences(tokens: Array, words: Array) -> None:
     ended = initial = False
     for index in range(len(tokens)):

@@ -13,12 +13,12 @@ from operators.analysis.wordlists import (
     STOP,
     WELL_KNOWN,
 )
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 _LONGEST_NAME = 16
 
 
-@kernel
+@helper
 def _make_company(tokens: Array, words: Array, continues: Array, end: int) -> None:
     """Make one organisation of the name that ends at this token, reaching back over a suffix or untagged capitals."""
     start = end
@@ -34,7 +34,7 @@ def _make_company(tokens: Array, words: Array, continues: Array, end: int) -> No
             tokens[inside]["name"], continues[inside] = ORG, inside > start
 
 
-@kernel
+@helper
 def _mark(tokens: Array, words: Array, candidates: Array, labels: Array, continues: Array) -> None:
     for index in range(1, len(tokens)):
         continues[index] = tokens[index]["name"] and tokens[index - 1]["name"]
@@ -58,7 +58,7 @@ def _mark(tokens: Array, words: Array, candidates: Array, labels: Array, continu
                 _make_company(tokens, words, continues, index)
 
 
-@kernel
+@helper
 def _dangles(token: Array, word: Array) -> bool:
     """Whether a name cannot start or end with this token: "Bank of", "'s Federation"."""
     if token["written"] == SIGN:

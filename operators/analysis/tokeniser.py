@@ -20,7 +20,7 @@ from operators.analysis.records import (
     UPPER,
     Array,
 )
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 
 _UNKNOWN, _BLANK, _NEWLINE, _OTHER, _UNSPACED, _MARK, _DIGIT, _SMALL, _BIG = range(9)
 _DOT, _COMMA, _APOSTROPHE, _AMPERSAND, _TAB, _RETURN, _FEED, _S = map(ord, ".,'&\t\r\ns")
@@ -76,7 +76,7 @@ def describe(text: str) -> Array:
     return characters
 
 
-@kernel
+@helper
 def _joins(characters: Array, at: int, start: int, stop: int) -> bool:
     """Whether the sign at this place is inside a word: 1,000.5, U.S, GOOG.O, bbc.com, O'Neill, AT&T."""
     sign, before, after = characters[at] >> 4, characters[at - 1] & 15, characters[at + 1] & 15

@@ -9,7 +9,7 @@ from operators.analysis.hashing import first_places, keep_best, mix
 from operators.analysis.records import CAPITAL, LOWER, NUMBER, PER, SIGN, UPPER, Array, Batch
 from operators.analysis.terms import TERM_MASK, VIEW_SHIFT
 from operators.analysis.wordlists import COMPANY, DATE, DULL, HYPHEN, NUMERAL, POSSESSIVE, STOP, TITLE
-from operators.kernel import kernel
+from operators.kernel import helper, kernel
 from state.articles import CAPITALS, LEAD, PAIRS, SPARSE_VIEWS, STEMS
 
 LIMITS = (160, 48, 40, 96)
@@ -29,7 +29,7 @@ class Views(NamedTuple):
     keywords: Array  # for each article, words from the most telling down; 0 where there are too few
 
 
-@kernel
+@helper
 def _is_content(token: Array, word: Array) -> bool:
     if token["written"] == SIGN:
         return False
@@ -38,7 +38,7 @@ def _is_content(token: Array, word: Array) -> bool:
     return bool(not word["flags"] & STOP or token["case"] == UPPER or surname)
 
 
-@kernel
+@helper
 def _list_terms(tokens: Array, words: Array, body: int, ids: Array, values: Array, counts: Array) -> None:
     """Each occurrence of a term in each view: its id, then its weight, its rarity and its token."""
     position = 0
@@ -81,7 +81,7 @@ def _list_terms(tokens: Array, words: Array, body: int, ids: Array, values: Arra
     counts[STEMS], counts[CAPITALS], counts[LEAD], counts[PAIRS] = stems, capitals, lead, pairs
 
 
-@kernel
+@helper
 def _choose_keywords(tokens: Array, words: Array, places: Array, values: Array, chosen: Array) -> None:
     merits = np.empty(len(places), np.float64)
     for item in range(len(places)):

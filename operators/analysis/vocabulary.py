@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from operators.analysis.forms import aliases
+from operators.analysis.numbering import Numbering
 from operators.analysis.records import LEXICON_FIELDS, WORD, Array
 from operators.analysis.terms import stem_id, stems_of
 from operators.analysis.tokeniser import spell
@@ -44,26 +45,15 @@ def lexicon_keys(keys: Array) -> Array:
 
 
 @kernel
-def _enter(characters: Array, tokens: Array, keys: Array, slots: Array, words: Array, size: int, new: Array) -> int:
-    """Give each token its word, and list the tokens that bring a new one."""
-    count, mask = 0, len(slots) - 1
+def _note_letters(characters: Array, tokens: Array, words: Array) -> None:
+    """Each token is the first of its word."""
     for index in range(len(tokens)):
-        slot = keys[index] & mask
-        while slots[slot] and words[slots[slot]]["key"] != keys[index]:
-            slot = (slot + 1) & mask
-        token = tokens[index]
-        if not slots[slot]:
-            slots[slot] = size + count
-            word, start, end = words[size + count], token["start"], token["end"]
-            word["key"], word["length"] = keys[index], min(end - start, 12)
-            for at in range(start, min(start + 3, end)):
-                word["prefix"] = word["prefix"] << 8 | (characters[at] >> 4) & 255
-            for at in range(max(start, end - 4), end):
-                word["suffix"] = word["suffix"] << 8 | (characters[at] >> 4) & 255
-            new[count] = index
-            count += 1
-        token["word"] = slots[slot]
-    return count
+        word, start, end = words[index], tokens[index]["start"], tokens[index]["end"]
+        word["length"] = min(end - start, 12)
+        for at in range(start, min(start + 3, end)):
+            word["prefix"] = word["prefix"] << 8 | (characters[at] >> 4) & 255
+        for at in range(max(start, end - 4), end):
+            word["suffix"] = word["suffix"] << 8 | (characters[at] >> 4) & 255
 
 
 class Vocabulary:
@@ -79,7 +69,7 @@ class Vocabulary:
         self._empty(capacity)
 
     def _empty(self, capacity: int) -> None:
-        self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.int32)
+        self._numbering = Numbering(capacity)
         self.words: Array = np.zeros(capacity, WORD)
         self.spellings = [""]
         self.stems = [""]
@@ -88,11 +78,14 @@ class Vocabulary:
 
     def enter(self, characters: Array, tokens: Array, keys: Array) -> None:
         """Set the word of each token. Rows from earlier calls may be reused."""
-        if len(self.spellings) + len(tokens) > len(self.words):
+        if not self._numbering.has_room(len(tokens)):
             self._empty(max(self._capacity, len(tokens) + 1))
-        size, new = len(self.spellings), np.empty(len(tokens), np.int64)
-        if count := _enter(characters, tokens, keys, self._slots, self.words, size, new):
-            self._describe(self.words[size : size + count], spell(characters, tokens.take(new[:count])))
+        tokens["word"], new = self._numbering.enter(keys)
+        if len(new):
+            words, firsts = self.words[len(self.spellings) : self._numbering.size], tokens.take(new)
+            words["key"] = keys[new]
+            _note_letters(characters, firsts, words)
+            self._describe(words, spell(characters, firsts))
 
     def _describe(self, words: Array, spellings: list[str]) -> None:
         stems = stems_of(spellings)

@@ -28,6 +28,9 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _INNER = rf"[.,{_MARKS}](?:(?<![.,])|(?<=\d.)(?=\d)|(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b))"  # as in 1,200.5 and U.S.A
 _WORD = re.compile(rf"({_LETTER}++(?:{_INNER}{_LETTER}*+)*+|[{_UNSPACED}])")
 _WORD_START = re.compile(rf"(?:(?<!{_LETTER})|(?=[{_UNSPACED}])){_WORD.pattern}")
+# A text may be cut at the first of these signs, and at the second too unless a word goes on at both sides.
+ALWAYS_BETWEEN = "".join(sign for sign in map(chr, range(128)) if not sign.isalnum() and sign not in "_.,")
+ONLY_INSIDE = ".,"
 _ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u045f\u1e00-\u1eff]")
 _DROPPED = re.compile(rf"[,\s\u0640{_POINTS}]|(?<!\d)\.")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
@@ -38,15 +41,23 @@ class _Terms(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > _CACHED_WORDS:
             self.clear()
-        bare = word if word.isascii() and word.isalnum() else _DROPPED.sub("", plain(word)) or word
-        bare = "usa" if bare == "US" or word == "u.s" else bare.casefold()[:LONGEST_TERM]  # not the pronoun
-        # A stemmer of its own, since threads may not share one.
-        found: str = Stemmer.Stemmer("english", 0).stemWord(bare)
+        [found] = _terms([word])
         self[word] = found
         return found
 
 
 term = _Terms().__getitem__
+
+
+def _terms(words: list[str]) -> list[str]:
+    bare = [word if word.isascii() and word.isalnum() else _DROPPED.sub("", plain(word)) or word for word in words]
+    folded = [
+        "usa" if letters == "US" or word == "u.s" else letters.casefold()[:LONGEST_TERM]  # not the pronoun
+        for word, letters in zip(words, bare, strict=True)
+    ]
+    # A stemmer of its own, since threads may not share one.
+    found: list[str] = Stemmer.Stemmer("english", 0).stemWords(folded)
+    return found
 
 
 def terms_of(text: str) -> list[str]:
@@ -55,6 +66,14 @@ def terms_of(text: str) -> list[str]:
     ['usa', 'fox', 'wait', 'in', 'zurich', 'for', '1200.5', 'hour', '東', '京']
     """
     return list(map(term, words_of(text)))
+
+
+def terms_of_each(pieces: list[str]) -> list[str]:
+    """The terms of each piece of text, with spaces between them. Most pieces are one plain word."""
+    return [
+        found if piece.isascii() and piece.isalnum() else " ".join(terms_of(piece))
+        for piece, found in zip(pieces, _terms(pieces), strict=True)
+    ]
 
 
 def places(text: str, phrases: Collection[Phrase]) -> list[Span]:

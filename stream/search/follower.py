@@ -1,36 +1,27 @@
 """Keeps the search index in step with the store."""
 
 import logging
-from collections.abc import Callable
-from functools import partial
-from itertools import zip_longest
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from operators.storygraph.terms import TERMS_VERSION, terms_of
+from operators.storygraph.terms import TERMS_VERSION
 from state import search_stamps
 from state.errors import TopicwireError
-from state.search_index import DamagedError, Row, SearchIndex
-from state.search_stamps import HIDDEN, ROWS
-from state.store import Store
+from state.search_index import DamagedError, SearchIndex
+from stream.search.update import Ask, Update
+from stream.search.update import Progress as Progress
+
+if TYPE_CHECKING:
+    from operators.storygraph.bulk import BulkTerms
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], object]  # articles done, and in all
 FOLDER = "search"
-READ_AT_ONCE = 64  # a live desk's commit waits meanwhile
-SHEETS_A_COMMIT = 20
-LONGEST_SOURCE = 1000
+LONGEST_HOLD = 10.0  # seconds for which a replay keeps other processes' searches waiting
 log = logging.getLogger(__name__)
-
-
-class Ask(Protocol):
-    """Runs a query on the store's last commit."""
-
-    def __call__(self, query: Callable[[Store], Result], /) -> Result: ...
-
-
-def source_key(source: str) -> str:
-    return source.casefold().encode(errors="replace").decode()[:LONGEST_SOURCE]
 
 
 class Follower:
@@ -52,6 +43,10 @@ class Follower:
         except DamagedError as error:
             raise TopicwireError(f"The search index in {self._folder} cannot be built: {error}.") from error
 
+    def update(self) -> Update:
+        """The index must be locked."""
+        return Update(self.index, self._ask, lambda texts: self._terms.spaced(texts))
+
     def _attempt(self, work: Callable[[], Result], on_progress: Progress | None, afresh: bool) -> Result:
         if afresh or self.index.sums != self._ask(search_stamps.cursor):
             with self.index.locked(afresh):
@@ -59,50 +54,60 @@ class Follower:
         return work()
 
     def _catch_up(self, on_progress: Progress | None) -> None:
-        had, wanted = self.index.sums or [], self._ask(search_stamps.cursor)
-        if had == wanted:
+        update = self.update()
+        update.write(on_progress)
+        update.commit()
+
+    @cached_property
+    def _terms(self) -> "BulkTerms":
+        from operators.storygraph.bulk import BulkTerms  # numba is slow to import, and most searches index nothing
+
+        return BulkTerms()
+
+
+@contextmanager
+def trailing(follower: Follower) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each of many commits to the store. At the end the index is complete."""
+    trail = _Trail(follower)
+    try:
+        yield trail.follow
+        trail.follow(last=True)
+    finally:
+        with suppress(DamagedError, TopicwireError):
+            trail.lock.close()
+
+
+class _Trail:
+    """Keeps the index locked from call to call, so that tantivy's own thread indexes while the desk goes on."""
+
+    def __init__(self, follower: Follower) -> None:
+        self.lock = ExitStack()
+        self._follower = follower
+        self._update: Update | None = None
+        self._until = 0.0
+        self._given_up = False
+
+    def follow(self, last: bool = False) -> None:
+        """News matters more than its index, which the next search can complete."""
+        if self._given_up:
             return
-        sums = [old or 0 for old, _ in zip_longest(had, wanted)][: len(wanted)]
-        behind = [sheet for sheet, (old, new) in enumerate(zip(sums, wanted, strict=True)) if old != new]
-        due = {sheet: self._differences(sheet) for sheet in behind}
-        done, total = 0, sum(len(fresh) for _, fresh, _ in due.values())
-        for nth, (sheet, (gone, fresh, checksum)) in enumerate(due.items(), 1):
-            self.index.write(gone, ())
-            numbers, sums[sheet] = list(fresh), checksum
-            for start in range(0, len(numbers), READ_AT_ONCE):
-                some = numbers[start : start + READ_AT_ONCE]
-                rows = self._ask(partial(_rows, some))
-                if [row.stamp for row in rows] != [fresh[number] for number in some]:
-                    sums[sheet] = 0  # it changed meanwhile, so it is compared again
-                self.index.write((), map(_analysed, rows))
-                done += len(some)
-                if on_progress:
-                    on_progress(done, total)
-            if nth % SHEETS_A_COMMIT == 0 and nth < len(due):
-                self.index.commit(sums)
-        self.index.commit(sums)
+        try:
+            try:
+                self._write(last)
+            except DamagedError:
+                self._follower.current(lambda: None)
+        except TopicwireError as error:
+            log.warning("%s Tracking goes on without it.", error)
+            self._given_up = True
 
-    def _differences(self, sheet: int) -> tuple[list[int], dict[int, int], int]:
-        """The articles to drop, those to add with their stamps, and the sheet's checksum."""
-        stamps, checksum = self._ask(
-            lambda store: (search_stamps.sheet(store, sheet), search_stamps.cursor(store)[sheet])
-        )
-        wanted = {number: stamp for number, stamp in enumerate(stamps, sheet * ROWS) if stamp}
-        held = self.index.stamps(sheet * ROWS, (sheet + 1) * ROWS - 1)
-        # What lies past this store's end stays: a reader of an older commit must not undo a newer one's work.
-        gone = [number for number, stamp in held.items() if wanted.get(number, stamp) != stamp]
-        return gone, {n: stamp for n, stamp in wanted.items() if stamp not in (HIDDEN, held.get(n))}, checksum
-
-
-def _rows(numbers: list[int], store: Store) -> list[Row]:
-    rows = []
-    for number in numbers:
-        if (stamp := search_stamps.stamp(store, number)) != HIDDEN:
-            entry, article = store.entries[number], store.articles[number]
-            rows.append(Row(number, stamp, entry.moment, source_key(entry.source), article.title, article.body))
-    store.trim()
-    return rows
-
-
-def _analysed(row: Row) -> Row:
-    return row._replace(title=" ".join(terms_of(row.title)), body=" ".join(terms_of(row.body)))
+    def _write(self, last: bool) -> None:
+        update, self._update = self._update, None
+        with self.lock as lock:
+            if update is None:
+                lock.enter_context(self._follower.index.locked())
+                update, self._until = self._follower.update(), time.monotonic() + LONGEST_HOLD
+            update.write()
+            if last or time.monotonic() > self._until:
+                update.commit()
+            else:
+                self._update, self.lock = update, lock.pop_all()

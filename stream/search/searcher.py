@@ -20,8 +20,9 @@ from state.errors import TopicwireError
 from state.search_index import between, from_source, one_of
 from state.store import Store
 from stream import wordnet
-from stream.search.follower import Ask, Follower, Progress, source_key
+from stream.search.follower import Follower
 from stream.search.retrieval import Retrieval, holding
+from stream.search.update import Ask, Progress, source_key
 
 if TYPE_CHECKING:
     from operators.storygraph.tagger import WordTagger

@@ -2,10 +2,13 @@ import shutil
 import subprocess
 import sys
 from datetime import timedelta
+from random import Random
 
 import pytest
-from wires import START, at, ferry, item
+from wires import START, at, ferry, item, write
 
+from operators.storygraph.bulk import BulkTerms
+from operators.storygraph.terms import terms_of
 from stream.search import follower
 from topicwire import Reader, Tracker
 
@@ -89,7 +92,7 @@ def test_indexing_goes_on_from_its_last_commit_after_a_crash(tmp_path):
     with Tracker(tmp_path) as tracker:
         tracker.add([item(n, n / 100, f"Bulletin {n}") for n in range(1200)])
     script = (
-        "import os, sys, topicwire; from stream.search import follower; follower.SHEETS_A_COMMIT = 1\n"
+        "import os, sys, topicwire; from stream.search import update; update.SHEETS_A_COMMIT = 1\n"
         "topicwire.Reader(sys.argv[1]).search('x', on_progress=lambda done, _: done > 1100 and os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9
@@ -97,3 +100,46 @@ def test_indexing_goes_on_from_its_last_commit_after_a_crash(tmp_path):
     with Reader(tmp_path) as reader:
         assert reader.search("bulletin", on_progress=lambda _, total: totals.add(total)).total == 1200
     assert totals == {1200 - 1023}
+
+
+def replayed(tmp_path, items, **options):
+    with Tracker(tmp_path / "state") as tracker:
+        tracker.replay(write(tmp_path / "wire.jsonl", items), **options)
+
+
+@pytest.mark.parametrize("hold", [0.0, 60.0])
+def test_a_replay_leaves_nothing_to_index(tmp_path, monkeypatch, hold):
+    monkeypatch.setattr(follower, "LONGEST_HOLD", hold)
+    revised = ferry(0, version="2", updated=at(5), body=ferry(0)["body"].replace("bow doors", "stern ramp"))
+    killed = {"id": "ferry1", "status": "canceled", "updated": at(6)}
+    replayed(tmp_path, [ferry(0), ferry(1), ferry(2), revised, killed], batch_size=1)
+    monkeypatch.setattr(follower.Follower, "_catch_up", lambda *_: None)
+    with Reader(tmp_path / "state") as reader:
+        assert (ids(reader, "ferry"), ids(reader, '"bow doors"')) == (["ferry0", "ferry2"], [])
+        assert ids(reader, "ramp") == ["ferry0"]
+
+
+def test_a_replay_rebuilds_a_damaged_index(tmp_path, monkeypatch):
+    replayed(tmp_path, [ferry(0)])
+    flip(next((tmp_path / "state" / "search").glob("*.idx")))
+    replayed(tmp_path, [ferry(1), ferry(2)], batch_size=1)
+    monkeypatch.setattr(follower.Follower, "_catch_up", lambda *_: None)
+    with Reader(tmp_path / "state") as reader:
+        assert ids(reader, "ferry") == ["ferry0", "ferry1", "ferry2"]
+
+
+def test_a_replay_goes_on_where_the_index_cannot_be_written(tmp_path, caplog):
+    (lock := tmp_path / "state" / "search.lock").mkdir(parents=True)
+    replayed(tmp_path, [ferry(0), ferry(1)], batch_size=1)
+    assert caplog.text.count("Tracking goes on without it") == 1
+    lock.rmdir()
+    with Reader(tmp_path / "state") as reader:
+        assert ids(reader, "ferry") == ["ferry0", "ferry1"]
+
+
+def test_terms_in_bulk_are_those_of_each_text():
+    chance, bulk = Random(5), BulkTerms(capacity=64)
+    pieces = [*"..,,  _-'\n1205USaséß東京\u0301\u00ad\u05bc\u00a0\u2019\ud800", "foxes", "u.s", "incomprehensibilities"]
+    for _ in range(300):
+        texts = ["".join(chance.choices(pieces, k=chance.randrange(30))) for _ in range(chance.randrange(8))]
+        assert [terms.split() for terms in bulk.spaced(texts)] == [terms_of(text) for text in texts]
