@@ -1,7 +1,5 @@
 """One tracker: inputs go in one at a time, and all that follows from them is in the store."""
 
-from math import inf
-
 from msgspec.structs import replace
 
 from operators.admission import identity
@@ -14,6 +12,7 @@ from operators.analysis.terms import ANALYSIS_VERSION
 from operators.clock import read_date
 from operators.editing import Editing
 from operators.lin import teaching
+from operators.setback import set_back
 from operators.stories.keeper import StoryKeeper
 from operators.stories.matcher import Matcher
 from operators.stories.rules import Rules
@@ -21,9 +20,13 @@ from operators.subscriptions.notices import Notices
 from operators.subscriptions.subscribers import Subscribers
 from operators.topics.keeper import TopicKeeper
 from operators.topics.repartition import Repartition
+from operators.upkeep import bans, rejects
+from operators.upkeep.erasing import Eraser
+from operators.upkeep.removal import Removal
+from operators.upkeep.retention import Sweeper
 from operators.window import Window
 from state.articles import Article, Reject
-from state.inputs import Arrival, Forget, Input, Subscribe, Teach, Tick, Unsubscribe
+from state.inputs import Arrival, Erase, Forget, Input, Retain, SetBack, Subscribe, Teach, Tick, Unsubscribe
 from state.store import Store
 
 
@@ -44,6 +47,13 @@ class Desk:
         self.subscribers = Subscribers(store, log)
         self.gate = Gate(store, reports, Notices(store, log), self.subscribers.consider)
         self.editing = Editing(store, self.window, reports, self.stories, self.topics)
+        removal = Removal(store, self.stories)
+        self.sweeper = Sweeper(store, removal)
+        self.eraser = Eraser(store, self.window, removal, analyse)
+
+    def due(self) -> float:
+        """The time at which a tick next has something to do."""
+        return min(self.gate.due(), self.repartition.due(), self.sweeper.due())
 
     def apply(self, event: Input) -> None:
         alerts = self.store.head.alerts
@@ -53,11 +63,10 @@ class Desk:
         elif isinstance(event, Tick):
             self.store.head.clock.dates += 2  # a stamp needs no second
             self._advance(event.time)
+        elif isinstance(event, SetBack):
+            set_back(self.store, self.window, event.time)
         elif isinstance(event, Reject):
-            key = identity.digest(event)
-            if self.store.rejects.find(key) is None:
-                self.store.rejects.put(key, event)
-                self.store.head.rejects += 1
+            rejects.keep(self.store, event)
         elif isinstance(event, Subscribe):
             self.subscribers.subscribe(event.subscription)
         elif isinstance(event, Unsubscribe):
@@ -66,6 +75,10 @@ class Desk:
             teaching.teach(self.store, event.lessons, self.window.index.weigh)
         elif isinstance(event, Forget):
             teaching.forget(self.store, event.beat)
+        elif isinstance(event, Retain):
+            self.sweeper.keep(event.days)
+        elif isinstance(event, Erase):
+            self.eraser.erase(event)
         else:
             self.editing.apply(event)
         self._advance(self.store.head.clock.now)
@@ -77,8 +90,12 @@ class Desk:
         digest = identity.digest(article)
         if store.seen.find(digest) is not None and not _may_recur(arrival):
             return
+        if store.head.upkeep.erasures and bans.is_banned(store, article, arrival.analysis):
+            return
         keys = identity.keys_of(article)
         number = identity.stored_version(store, article, keys) or store.head.entries + 1
+        if number > store.head.entries and self.sweeper.is_too_old(article):
+            return
         is_first_date = not store.head.clock.now
         if arrival.received is not None:
             self._advance(arrival.received)
@@ -91,7 +108,10 @@ class Desk:
         if is_first_date and store.head.clock.now:
             for undated in range(1, store.head.entries + 1):
                 self._retime(undated, store.head.clock.now)
+        if number <= store.head.entries and store.entries.find(number) is None:  # it has just been swept away
+            number = store.head.entries + 1
         store.seen.put(digest, number)
+        self.sweeper.note(article)
         self.gate.admit(arrival, keys, number)
         if article.status != "usable":
             notice = replace(arrival, article=Article(status=article.status))
@@ -102,16 +122,17 @@ class Desk:
         """Do all that falls due up to a time, each at its own time, so that the steps taken make no difference."""
         head = self.store.head
         while True:
-            release = head.embargoes[0][0] if head.embargoes else inf
-            due = min(release, self.repartition.due())
+            due = self.due()
             head.clock.now = max(head.clock.now, min(due, target))
             self.window.expire()
             if due > head.clock.now:
                 return
-            if due == release:
+            if due == self.gate.due():
                 self.gate.release()
-            else:
+            elif due == self.repartition.due():
                 self.repartition.run()
+            else:
+                self.sweeper.run()
 
     def _retime(self, number: int, moment: float) -> None:
         """Give an article whose date was doubted or missing the time that the next one bore out."""

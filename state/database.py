@@ -1,12 +1,24 @@
 """RocksDB as the store uses it. Every fault becomes an error that names it, and none passes in silence."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from rocksdict import AccessType, BlockBasedOptions, Cache, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
+from rocksdict import (
+    AccessType,
+    BlockBasedOptions,
+    BottommostLevelCompaction,
+    Cache,
+    CompactOptions,
+    DBCompressionType,
+    Options,
+    Rdict,
+    WriteBatch,
+    WriteOptions,
+)
 
 from state.errors import DamagedStoreError, StoreError, TopicwireError
 
@@ -14,6 +26,7 @@ Write = tuple[bytes, bytes]  # a key and its value, which is empty to delete it
 # RocksDB takes a damaged or shortened log for the mark of a crash, and opens with whatever came before the damage.
 # So the number of the last synced write is kept in a file beside it.
 WITNESS = "COMMITTED"
+RELEASE_SECONDS = 10.0  # for a query that still reads a file that has been replaced
 CACHE_BYTES = 32 << 20
 
 
@@ -67,6 +80,22 @@ class Database:
             raise self._fault("written", error) from error
         with suppress(OSError):  # a witness that lags raises no false alarm
             os.pwrite(self._witness, b"%20d\n" % self.rocks.latest_sequence_number(), 0)
+
+    def compact(self) -> None:
+        """rocksdict tells of no failure here, so it is judged by whether the old logs and tables have gone."""
+        old = [*self._path.glob("*.sst"), *(log for log in self._path.glob("*.log") if log.stat().st_size)]
+        whole = CompactOptions()
+        whole.set_bottommost_level_compaction(BottommostLevelCompaction.force())
+        try:
+            self.rocks.flush()
+            self.rocks.compact_range(None, None, whole)
+        except Exception as error:
+            raise self._fault("compacted", error) from error
+        deadline = time.monotonic() + RELEASE_SECONDS
+        while any(file.exists() for file in old):
+            if time.monotonic() > deadline:
+                raise StoreError(f"The store in {self._folder} keeps old files; is there room for new ones?")
+            time.sleep(0.05)
 
     def close(self) -> None:
         # Closing also flushes, which fails on a full disk. Every write is in the log already.

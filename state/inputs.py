@@ -22,6 +22,12 @@ class Tick(Struct, frozen=True, tag=True):
     time: float
 
 
+class SetBack(Struct, frozen=True, tag=True):
+    """The stream's clock is ahead of the true time, which is this."""
+
+    time: float
+
+
 class Rename(Struct, frozen=True, tag=True):
     topic: int
     label: str  # empty to have it worked out again
@@ -77,5 +83,24 @@ class Forget(Struct, frozen=True, tag=True):
     beat: str
 
 
+class Retain(Struct, frozen=True, tag=True):
+    days: float  # 0 for ever
+
+
+class Erase(Struct, frozen=True, tag=True):
+    """Articles, and what a survey of the store found of them elsewhere. It spells none of their words."""
+
+    articles: tuple[int, ...]
+    items: tuple[int, ...]  # the keys of the names and keywords that no other article has
+    # The records that hold those
+    topics: tuple[int, ...]
+    alerts: tuple[int, ...]
+    traces: tuple[int, ...]
+    rejects: tuple[bytes, ...]
+    # How far the survey saw
+    last_alert: int
+    last_position: int
+
+
 Command = Rename | Mute | MergeTopics | MoveStory | MoveArticle | Alias | Watch
-Input = Arrival | Tick | Reject | Command | Subscribe | Unsubscribe | Teach | Forget
+Input = Arrival | Tick | SetBack | Reject | Command | Subscribe | Unsubscribe | Teach | Forget | Retain | Erase

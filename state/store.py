@@ -60,6 +60,10 @@ class Store:
         self.seen = self._table(b"d", int, cached=0)  # an exact input -> its entry
         self.identities = self._table(b"i", list[int], cached=0)  # an id, link or content -> the entries under it
         self.rejects = self._table(b"r", Reject, cached=0)
+        # Other records may still name what has expired or been erased.
+        self.articles.stand_in = lambda _: Article()
+        self.entries.stand_in = lambda number: Entry(number, None, "", "killed", 0.0)
+        self.stories.stand_in = lambda number: Story(number, 0.0, 0.0)
 
     def shelf(self, name: str, record: type[Record]) -> Table[Record]:
         """A table for state that no tracking decision reads, such as feeds and cursors. It commits with the rest."""
@@ -119,6 +123,10 @@ class Store:
         while topic.merged_into:
             topic = self.topics[topic.merged_into]
         return topic
+
+    def compact(self) -> None:
+        """Write all files anew, without what has been removed or replaced. Commits may go on meanwhile."""
+        self._database.compact()
 
     def close(self) -> None:
         self._database.close()

@@ -41,7 +41,6 @@ class Topic(Struct, omit_defaults=True, gc=False):
     embedding: bytes = b""  # int8
     words: float = 0.0
     profile: list[tuple[str, str, float]] = []  # (item, as shown, share of the sample), the most telling first
-    itemsets: list[tuple[str, ...]] = []  # the latest that its articles support
     examined: int = 0  # its size when it was last tried for a split
     # Relations and lineage
     parent: int = 0

@@ -8,15 +8,26 @@ class Retention(Struct, omit_defaults=True):
 
     days: float = 0.0  # 0 for ever
     newest: float = 0.0  # the latest time of publication
+    dated: int = 0  # the last article that had one
     oldest: float = 0.0  # of what is next to go
     horizon: float = 0.0  # all before it is removed, or about to be
-    swept: float = 0.0  # when
+    began: float = 0.0  # when the first sweep was
+    swept: float = 0.0  # and the last
     behind: int = 0  # the last article's number then, if that sweep left work for the next
     # The last of each kind that has been dealt with
     article: int = 0
     alert: int = 0
     reject: int = 0
     spared: list[int] = []  # articles that were passed over, as they could not go yet
+
+    def is_behind(self, days: float) -> bool:
+        """Whether this retention stands, and has work left."""
+        return self.days == days and bool(self.behind)
+
+
+class RejectArrival(Struct, frozen=True, array_like=True):
+    key: bytes
+    time: float
 
 
 class Upkeep(Struct, omit_defaults=True):

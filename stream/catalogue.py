@@ -14,13 +14,15 @@ from msgspec.structs import replace
 
 from operators.admission.identity import digest
 from state.articles import Article
-from state.records import Genre, Role, State
+from state.records import Entry, Genre, Role, State, Story
 from state.store import Store
 from state.table import Table
+from state.topics import Topic
 
 Record = TypeVar("Record")
 Subject = Literal["entries", "stories", "topics"]
 Facet = tuple[str, str | int]
+Row = tuple[int, int, float]  # kind, size and mark
 
 ROWS = 128
 ABSENT, PLAIN, DEMOTED = range(3)  # the kinds of stories and topics; routine and muted ones rank last
@@ -64,31 +66,41 @@ def changes(table: Table[Record]) -> dict[int, Record | None]:
 
 def update(store: Store) -> None:
     """Take in the changes that are about to be committed."""
-    entries, stories, topics = (sheets(store, subject) for subject in get_args(Subject))
-    for number, entry in changes(store.entries).items():
-        if entry:
-            _note(entries, number, ENTRY_KINDS[entry.state, entry.role, entry.genre], entry.position, entry.moment)
-    for number, story in changes(store.stories).items():
-        if story and story.reports:
-            _note(stories, number, DEMOTED if story.routine else PLAIN, len(story.reports), story.reports[-1])
-        else:
-            _note(stories, number, ABSENT, 0, 0)
-    for number, topic in changes(store.topics).items():
-        if topic and topic.recent:
-            _note(topics, number, DEMOTED if topic.muted else PLAIN, max(topic.reports, 1), topic.recent[-1])
-            for other in filter(None, (topic.parent, *topic.related)):
-                _post(store, ("kin", other), 0, {number})
-        else:
-            _note(topics, number, ABSENT, 0, 0)
-    for number, alert in changes(store.alerts).items():
+    for subject in get_args(Subject):
+        table = sheets(store, subject)
+        for number, record in getattr(store, subject).changes.items():
+            _note(table, number, record and row_of(record))
+    entries = sheets(store, "entries")
+    for index in {number // ROWS for number, entry in store.entries.changes.items() if not entry}:
+        if not any(entries[index].kinds):
+            entries.remove(index)
+    for number, topic in store.topics.changes.items():
+        for other in filter(None, (topic.parent, *topic.related) if topic and topic.recent else ()):
+            _post(store, ("kin", other), 0, {number})
+    for number, alert in store.alerts.changes.items():
         if alert and alert.type.startswith("topic"):
             _post(store, ("told", alert.subject), 0, {number})
+        elif not alert and (gone := store.alerts.committed(number)) and gone.type.startswith("topic"):
+            _unpost(store, ("told", gone.subject), 0, number)
     postings: dict[tuple[Facet, int], set[int]] = {}
-    for number, article in changes(store.articles).items():
+    for number, article in store.articles.changes.items():
         for facet in facets(article) if article else ():
             postings.setdefault((facet, number // ROWS), set()).add(number)
+        for facet in () if article else facets(store.articles.committed(number) or Article()):
+            _unpost(store, facet, number // ROWS, number)
     for (facet, sheet), numbers in postings.items():
         _post(store, facet, sheet, numbers)
+
+
+def row_of(record: Entry | Story | Topic) -> Row | None:
+    """None for a story or a topic without reports."""
+    if isinstance(record, Entry):
+        return ENTRY_KINDS[record.state, record.role, record.genre], record.position, record.moment
+    if isinstance(record, Story):
+        return (
+            (DEMOTED if record.routine else PLAIN, len(record.reports), record.reports[-1]) if record.reports else None
+        )
+    return (DEMOTED if record.muted else PLAIN, max(record.reports, 1), record.recent[-1]) if record.recent else None
 
 
 def sheets(store: Store, subject: Subject) -> Table[Sheet]:
@@ -125,7 +137,7 @@ def facets(article: Article) -> list[Facet]:
 
 def posted(store: Store, facet: Facet, sheet: int = 0) -> set[int]:
     """The records that have, or once had, a facet. For articles, those of one sheet."""
-    return store.shelf("catalogue/postings", set[int]).find(digest((facet, sheet))) or set()
+    return _postings(store).find(digest((facet, sheet))) or set()
 
 
 def ranked(some: Iterable[Sheet], kind: int, scale: float, least: int = 1) -> Iterator[tuple[float, int]]:
@@ -144,20 +156,33 @@ def ranked(some: Iterable[Sheet], kind: int, scale: float, least: int = 1) -> It
                 heappush(heap, (-log(size) - mark / scale, True, row))
 
 
-def _note(table: Table[Sheet], number: int, kind: int, size: int, mark: float) -> None:
+def _note(table: Table[Sheet], number: int, figures: Row | None) -> None:
     index, row = divmod(number, ROWS)
     sheet = table.find(index) or Sheet(index * ROWS, bytearray(ROWS), bytearray(4 * ROWS), bytearray(8 * ROWS))
-    sheet.kinds[row], sheet.sizes[row], sheet.marks[row] = kind, size, mark
+    table.put(index, sheet)
+    sheet.kinds[row], sheet.sizes[row], sheet.marks[row] = _, size, mark = figures or (ABSENT, 0, 0.0)
+    if not figures:
+        return
     if size > sheet.largest:
         sheet.largest = size
     if mark > sheet.latest:
         sheet.latest = mark
     if mark < sheet.earliest:
         sheet.earliest = mark
-    table.put(index, sheet)
+
+
+def _postings(store: Store) -> Table[set[int]]:
+    return store.shelf("catalogue/postings", set[int])
 
 
 def _post(store: Store, facet: Facet, sheet: int, numbers: set[int]) -> None:
     known = posted(store, facet, sheet)
     if not numbers <= known:
-        store.shelf("catalogue/postings", set[int]).put(digest((facet, sheet)), known | numbers)
+        _postings(store).put(digest((facet, sheet)), known | numbers)
+
+
+def _unpost(store: Store, facet: Facet, sheet: int, number: int) -> None:
+    if others := posted(store, facet, sheet) - {number}:
+        _postings(store).put(digest((facet, sheet)), others)
+    else:
+        _postings(store).remove(digest((facet, sheet)))

@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import msgspec
-from rocksdict import Rdict
 
+from state.database import Database
 from state.records import Head
 from state.store import HEAD_KEY, Store
 from stream import metrics
-from stream.catalogue import changes
 
 Result = TypeVar("Result")
 
@@ -35,7 +34,7 @@ class Mirror(Store):
             mirrored = {table.prefix: table for table in self._tables}
             for table in self._primary._tables:
                 if cached := mirrored.get(table.prefix):
-                    for number in changes(table):
+                    for number in table.changes:
                         cached.pop(number, None)
             self._stale = True
             self._primary.commit()
@@ -56,5 +55,5 @@ class Mirror(Store):
             self.trim()
             return query(self)
 
-    def _open(self) -> Rdict:
+    def _open(self) -> Database:
         return self._primary._database

@@ -12,6 +12,7 @@ from state.errors import NotFoundError, TopicwireError
 if TYPE_CHECKING:
     from state.feeds import FeedSpec
     from state.subscriptions import SubscriptionSpec, Watched
+    from topicwire.backups import restore
     from topicwire.client import Client
     from topicwire.reader import Reader
     from topicwire.storygraph import StoryGraph
@@ -27,12 +28,14 @@ __all__ = [
     "TopicwireError",
     "Tracker",
     "Watched",
+    "restore",
 ]
 _HOMES = {
     "Client": "topicwire.client",
     "Reader": "topicwire.reader",
     "StoryGraph": "topicwire.storygraph",
     "Tracker": "topicwire.tracker",
+    "restore": "topicwire.backups",
     "FeedSpec": "state.feeds",
     "SubscriptionSpec": "state.subscriptions",
     "Watched": "state.subscriptions",

@@ -22,6 +22,7 @@ from topicwire.beats import Teacher, Teaching
 from topicwire.corrections import Corrected, Correction, Editor
 from topicwire.queries.listing import Wanted
 from topicwire.results import Results, SearchOptions
+from topicwire.upkeep import Erasing, Keeping, retaining
 
 if TYPE_CHECKING:
     from stream.archives.layout import Layout
@@ -161,7 +162,7 @@ class Client(Editor, Teacher):
                     pass
                 time.sleep(RECONNECT_SECONDS)
 
-        end = self.status().alerts
+        end = self.status().last_alert
         return events(end if after is None else after)
 
     def search(self, query: str, limit: int | None = 20, **options: Unpack[SearchOptions]) -> Results:
@@ -217,6 +218,20 @@ class Client(Editor, Teacher):
 
     def remove_beat(self, beat: str) -> None:
         self._send("DELETE", f"beats/{quote(beat_name(beat) or '-')}")
+
+    def retention(self) -> views.Retention:
+        return self._get("retention", views.Retention)
+
+    def retain(self, days: float | None) -> views.Retention:
+        return self._post("retention", views.Retention, Keeping(retaining(days).days or None))
+
+    def erase(
+        self, article: str | int | None = None, *, source: str = "", number: int | None = None, dry_run: bool = False
+    ) -> views.Erasure:
+        return self._post("erasures", views.Erasure, Erasing(article, source, number, dry_run))
+
+    def check(self) -> views.Checked:
+        return self._post("check", views.Checked, b"")
 
     def feeds(self) -> list[FeedView]:
         return self._get("feeds", list[FeedView])

@@ -112,6 +112,21 @@ class Reader:
     def status(self) -> views.Status:
         return status.status(self._store)
 
+    def retention(self) -> views.Retention:
+        return status.retention(self._store)
+
+    def check(self) -> views.Checked:
+        """Read every record, and compare all that can be recounted, the search index too."""
+        from topicwire import backups
+
+        return backups.check(self._store)
+
+    def backup(self, path: str | PathLike[str]) -> views.Backup:
+        """Write this commit to a new file, or to one in a folder, and check it. `topicwire.restore` reads it."""
+        from topicwire import backups
+
+        return backups.backup(self._store, Path(path).expanduser())
+
     def mine(
         self,
         start: datetime | None = None,

@@ -10,15 +10,16 @@ from stream import replay
 from stream.archives.layout import USUAL, Layout
 from stream.archives.plain import parse_article
 from stream.loop import Loop
+from stream.upkeep.scrubbing import scrub
 from stream.workers import analysed
-from topicwire import beats
+from topicwire import beats, upkeep
 from topicwire.beats import Teacher, Teaching
 from topicwire.corrections import Corrected, Correction, Editor, outcome, prepare
 from topicwire.queries import alerts
 from topicwire.queries.articles import seconds
 from topicwire.queries.beats import known
 from topicwire.reader import Reader
-from topicwire.views import Alert, Beat
+from topicwire.views import Alert, Beat, Erasure, Retention
 
 Fields = Mapping[str, object]
 
@@ -80,5 +81,27 @@ class Tracker(Reader, Editor, Teacher):
     def remove_beat(self, beat: str) -> None:
         self._loop.step([Forget(known(self._store, beat))])
 
+    def retain(self, days: float | None) -> Retention:
+        """Remove what is older than so many days, now and from now on; None keeps all. It takes several commits."""
+        command, before = upkeep.retaining(days), self.retention()
+        self._loop.step([command])
+        while self._store.head.upkeep.retention.is_behind(command.days):
+            self._loop.step([command])
+        if self.retention().expired > before.expired:
+            self._store.compact()
+        return self.retention()
+
+    def erase(
+        self, article: str | int | None = None, *, source: str = "", number: int | None = None, dry_run: bool = False
+    ) -> Erasure:
+        """Erase an article and its copies for good. Without an article, finish an erasure that was cut short."""
+        command, erasure = upkeep.plan(self._store, upkeep.Erasing(article, source, number))
+        if not dry_run:
+            if command:
+                self._loop.step([command])
+            scrub(self._store, self._store.head.upkeep.erasures)
+        return erasure
+
     def _apply(self, inputs: Iterable[Input]) -> list[Alert]:
-        return [alerts.render(self._store, self._store.alerts[number]) for number in self._loop.step(inputs)]
+        raised = filter(None, map(self._store.alerts.find, self._loop.step(inputs)))  # some may have expired already
+        return [alerts.render(self._store, alert) for alert in raised]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from state.alerts import Level
 from state.articles import Article, Reject
-from state.records import Genre, Role
+from state.records import Genre, Role, State
 
 ArticleId = str | int | None
 TopicState = Literal["emerging", "active", "surging", "faded"]
@@ -192,8 +192,55 @@ class Status(Struct):
     stories: int
     topics: int
     alerts: int
+    last_alert: int  # its id
     rejects: int
     window: int  # reports
+    retention_days: float | None
+    expired: int  # articles
+    erased: int
+
+
+class Retention(Struct):
+    days: float | None  # None: for ever
+    horizon: datetime | None  # what is older has been removed, and is not taken in
+    expired: int  # articles, so far
+
+
+class Copy(ArticleLink):
+    number: int
+    role: Role
+    state: State
+
+
+class Erasure(Struct):
+    """What is erased, or would be."""
+
+    articles: list[Copy]  # none if it had been erased before
+    rejects: int
+    alerted: bool  # an alert showed it, so receivers may hold its headline
+
+
+class Checked(Struct):
+    records: int
+    damage: int  # findings
+    findings: list[str]  # the first of them
+    notes: list[str]  # worth knowing, but no damage
+
+
+class Backup(Struct):
+    file: str
+    made: datetime
+    size: int  # bytes
+    checked: Checked  # of the commit that it holds
+
+
+class Restored(Struct):
+    state: str
+    made: datetime  # the backup
+    articles: int
+    next_alert: int  # its id
+    set_aside: str | None  # the store that was there
+    checked: Checked
 
 
 class Archived(Struct):

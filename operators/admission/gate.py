@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable
+from math import inf
 
 from msgspec.structs import replace
 
@@ -47,6 +48,7 @@ class Gate:
             store.entries.edit(number)
             entry.id, entry.source = article.id, article.source
             if unchanged and entry.state == self._state_of(article) == "live":
+                identity.file_under(store, keys, number)
                 store.articles.put(number, article)
                 if (article.urgency, article.categories) != (stored.urgency, stored.categories):
                     self.reports.reconsider(entry)
@@ -66,13 +68,17 @@ class Gate:
             self.reports.show(entry, analysis if is_own_text else None, relinked)
             self.notices.revised(entry, was, stored)
             if not was.story and entry.report != number:
-                self.notices.linked(entry, self.reports.members(entry), analysis.amends, relinked)
+                self.notices.linked(entry, analysis.amends, relinked)
             self.on_shown(entry)
             return
         self.reports.hide(entry)
         self.notices.revised(entry, was, stored)
         if entry.state == "embargoed" and article.embargo is not None:
             insort(store.head.embargoes, (article.embargo, number))
+
+    def due(self) -> float:
+        embargoes = self.store.head.embargoes
+        return embargoes[0][0] if embargoes else inf
 
     def release(self) -> None:
         """Let out the article whose embargo ends first."""

@@ -36,11 +36,13 @@ class Notices:
         elif _differ(before, self.store.articles[entry.number]):
             self._corrected(entry, [entry.number], "Its source has changed the text of this article.")
 
-    def linked(self, entry: Entry, members: list[Entry], amends: bool, relinked: int) -> None:
+    def linked(self, entry: Entry, amends: bool, relinked: int) -> None:
         """After an article under a new id has joined a report: it may correct its source's earlier ones."""
         article = self.store.articles[entry.number]
         edited = relinked and _differ(self.store.articles[relinked], article)
         if edited or (amends and _CORRECTION.search(article.title)):
+            first = self.store.entries[entry.report]
+            members = [first, *map(self.store.entries.__getitem__, first.copies)]
             own = [one for one in members if one.source.casefold() == entry.source.casefold() and one is not entry]
             if former := [one.number for one in own if one.alerted]:
                 self._corrected(entry, former, "Its source has sent this to correct an earlier article.")

@@ -5,7 +5,6 @@ from math import inf
 from operators.clock import HOUR
 from operators.topics.keeper import TopicKeeper
 from operators.topics.kinship import Kinship
-from operators.topics.profile import itemsets_of
 from operators.topics.proposals import Proposals
 from operators.topics.splitting import split
 from operators.volume import working_day
@@ -59,7 +58,6 @@ class Repartition:
             topic = kinship.settle(topic)
             if has_grown or number > known:
                 kinship.find_parent(topic)
-                topic.itemsets = itemsets_of(topics.sample(topic))[::-1]
 
         stirred, head.stirred = head.stirred, set()
         for number in sorted({store.topic(number).number for number in stirred}):

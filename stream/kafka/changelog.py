@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 from kafka import TopicPartition
 
+from state.database import Write
 from state.errors import TopicwireError
 from state.store import Store
-from state.table import Write
-from stream import catalogue, metrics
+from stream import metrics
 from stream.kafka import inputs
 from stream.kafka.clients import Trouble
 from stream.kafka.cluster import Cluster
@@ -90,7 +90,7 @@ class Changelog:
             *inputs.packed(analysed.name, desk, own, applied_at=offset),
             *rejected(outputs.topics, (event for events, _ in parts for event in events)),
             *outputs.alerts(store, alerts),
-            *outputs.current(store, sorted(catalogue.changes(store.topics))),
+            *outputs.current(store, sorted(store.topics.changes)),
         ]
 
         def send(writes: list[Write]) -> bytes:

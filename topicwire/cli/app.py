@@ -16,6 +16,7 @@ COMMANDS = [
     ("Follow", "subscriptions", ("subscriptions", "why-not")),
     ("Follow", "beats", ("beats",)),
     ("Correct", "editing", ("rename", "merge", "move-story", "move-article", "mute", "alias", "watch")),
+    ("Upkeep", "upkeep", ("backup", "restore", "check", "retention", "erase")),
     ("Kafka", "roles", ("publish", "analyse", "track")),
 ]
 

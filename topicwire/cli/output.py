@@ -34,6 +34,10 @@ def complain(message: str) -> None:
     console(stderr=True).print(text(message), soft_wrap=True)
 
 
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.12g} {noun}{'s' * (count != 1)}"
+
+
 def done(json: bool, message: str, **result: object) -> None:
     if json:
         print_json([result])

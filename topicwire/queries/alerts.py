@@ -55,7 +55,7 @@ def render(store: Store, alert: stored.Alert) -> Alert:
     sentence = None
     story = alert.subject if about == "story" else None
     if about == "article":
-        story = store.entries[alert.subject].story
+        story = store.entries[alert.subject].story or None
         shown = {name: name if entries else "" for name in alert.added}
         articles += [_bare_link(store, number) for number in alert.former if number not in alert.articles]
     elif about == "topic":

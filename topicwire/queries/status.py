@@ -7,7 +7,7 @@ from state.store import FORMAT, Store
 from stream import catalogue
 from stream.catalogue import ROWS
 from topicwire.queries.articles import as_time
-from topicwire.views import Status
+from topicwire.views import Retention, Status
 
 
 def status(store: Store) -> Status:
@@ -34,10 +34,20 @@ def status(store: Store) -> Status:
         killed=counts["killed"],
         stories=_present(store, "stories"),
         topics=_present(store, "topics"),
-        alerts=head.alerts,
+        alerts=head.alerts - head.upkeep.absent_alerts,
+        last_alert=head.alerts,
         rejects=head.rejects,
         window=window,
+        retention_days=head.upkeep.retention.days or None,
+        expired=head.upkeep.expired,
+        erased=head.upkeep.erased,
     )
+
+
+def retention(store: Store) -> Retention:
+    upkeep = store.head.upkeep
+    horizon = as_time(upkeep.retention.horizon) if upkeep.retention.horizon > 0 else None
+    return Retention(upkeep.retention.days or None, horizon, upkeep.expired)
 
 
 def _present(store: Store, subject: catalogue.Subject) -> int:

@@ -9,7 +9,7 @@ from math import exp, fsum
 from msgspec.structs import asdict
 
 from operators.clock import DAY
-from operators.topics.profile import label_items, label_of, shown_as
+from operators.topics.profile import itemsets_of, label_items, label_of, shown_as
 from operators.volume import working_day
 from state.errors import NotFoundError
 from state.store import Store
@@ -89,7 +89,7 @@ def detail(store: Store, number: int, latest: int | None = None, summarised: boo
     per_day = Counter([moment // DAY for moment in report_times(store, numbers)])
     per_source = Counter(source for source, _ in {(entry.source, entry.report): None for entry in entries} if source)
     sample = [store.traces[position] for position in topic.older + topic.recent]
-    itemsets = [[shown_as(item, sample) for item in itemset] for itemset in reversed(topic.itemsets)]
+    itemsets = [[shown_as(item, sample) for item in itemset] for itemset in itemsets_of(sample)]
     parents = list(ancestors(store, topic))
     near = {store.topic(other).number for other in topic.related}.union(
         *(catalogue.posted(store, ("kin", own)) for own in (topic.number, *topic.absorbed))
@@ -106,7 +106,7 @@ def detail(store: Store, number: int, latest: int | None = None, summarised: boo
         stories=sorted((stories.summary(store, story) for story in shown), key=lambda story: story.first),
         per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),
-        itemsets=[itemset for itemset in itemsets if all(itemset)],
+        itemsets=itemsets,
         parents=links(parents),
         children=links(children),
         related=links(other for other in others if other.number in related),

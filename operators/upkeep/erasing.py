@@ -1,0 +1,107 @@
+"""Takes an article out of every record: its text, its trace, and the words that were copied from it."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from msgspec.structs import replace
+
+from operators.admission.identity import digest
+from operators.admission.reports import Analyse
+from operators.analysis.forms import name_form
+from operators.lin import teaching
+from operators.lin.beats import roll
+from operators.upkeep import bans, rejects
+from operators.upkeep.removal import Removal, report_of
+from operators.upkeep.survey import borrowed_names, item_key, items_of_alert, items_of_topic
+from operators.window import Window
+from state.articles import Article
+from state.beats import Lesson
+from state.inputs import Erase
+from state.records import Trace
+from state.store import Store
+
+
+class Eraser:
+    def __init__(self, store: Store, window: Window, removal: Removal, analyse: Analyse) -> None:
+        self.store = store
+        self.window = window
+        self.removal = removal
+        self.analyse = analyse
+
+    def erase(self, command: Erase) -> None:
+        """The desk may have gone on since the survey, so what has come since is looked at too."""
+        store, head, keys = self.store, self.store.head, set(command.items)
+        named = filter(None, map(store.entries.find, command.articles))
+        entries = {member.number: member for entry in named for member in report_of(store, entry)}
+        texts = [(store.articles[number], self.analyse(store.articles[number])) for number in entries]
+
+        def lost(items: Iterable[str]) -> set[str]:
+            return {item for item in items if item_key(item) in keys}
+
+        for entry in entries.values():
+            self.removal.topics.withdrawn(store.stories[entry.story], entry.number)
+        homes = self.removal.remove(entries.values())
+        for article, analysis in texts:
+            bans.ban(store, article, analysis)
+        for key in map(int.from_bytes, command.rejects):
+            rejects.remove(store, key)
+            bans.bans(store).put(key, [bans.ANY_SOURCE])
+        positions = (*command.traces, *range(command.last_position + 1, head.positions + 1))
+        for trace in filter(None, map(store.traces.find, positions)):
+            if names := lost(borrowed_names(trace)):
+                self._give_back(trace, names)
+        self._clear_topics(homes, command.topics, lost)
+        numbers = (*command.alerts, *range(command.last_alert + 1, head.alerts + 1))
+        for alert in filter(None, map(store.alerts.find, numbers)):
+            if items := lost(items_of_alert(alert)):
+                store.alerts.edit(alert.number)
+                for some in (alert.label, alert.added, alert.dropped):
+                    some[:] = [item for item in some if item not in items]
+        self._unlearn(entries, {analysis.fingerprint for _, analysis in texts})
+        head.upkeep.erased += len(entries)
+        head.upkeep.erasures += 1
+
+    def _give_back(self, trace: Trace, names: set[str]) -> None:
+        """Count a report's short names as it writes them, since the fuller ones are known no more."""
+        own = {name: name_form(trace.shown[name]) or trace.groups[0][1] for name in names if name in trace.shown}
+        basket: dict[str, int] = {}
+        for item, mentions in trace.basket.items():
+            basket[own.get(item, item)] = basket.get(own.get(item, item), 0) + mentions
+        renamed = replace(
+            trace,
+            basket=basket,
+            shown={own.get(item, item): text for item, text in trace.shown.items()},
+            subject=own.get(trace.subject, trace.groups[0][1]) if trace.subject in names else trace.subject,
+        )
+        self.store.traces.put(trace.position, renamed)
+        if trace.position >= self.store.head.window_start:
+            self.window.genres.revert(trace)
+            self.window.genres.update(renamed)
+            if trace.genre == "news":
+                self.window.itemsets.revert(trace.position, trace.basket)
+                self.window.itemsets.update(trace.position, basket)
+
+    def _clear_topics(self, homes: set[int], listed: tuple[int, ...], lost: Callable[[set[str]], set[str]]) -> None:
+        store = self.store
+        touched = homes | {store.topic(number).number for number in listed}
+        for number in sorted({*touched, *store.head.standing}):
+            if items := lost(items_of_topic(store.topics[number])):
+                touched.add(number)
+                topic = store.topics.edit(number)
+                for some in (topic.told.items, topic.told.core) if topic.told else ():
+                    some[:] = [item for item in some if item not in items]
+        self.removal.settle(touched)
+        for topic in map(store.topics.edit, homes):
+            if topic.told:
+                topic.told.signature, topic.told.fits = topic.signature, []
+
+    def _unlearn(self, articles: Collection[int], fingerprints: set[int]) -> None:
+        """A lesson without words takes back the earlier ones on the same text. A beat needs one example to stand."""
+        blank = self.analyse(Article())
+        for beat in sorted(roll(self.store)):
+            examples = teaching.examples(self.store)[digest(beat)]
+            gone = [one for one in examples if one.article in articles or one.fingerprint in fingerprints]
+            if all(one.verdict == "not" for one in examples if one not in gone):
+                teaching.forget(self.store, beat)
+            elif gone:
+                lessons = [Lesson((beat,), analysis=replace(blank, fingerprint=one.fingerprint)) for one in gone]
+                teaching.teach(self.store, lessons, self.window.index.weigh)

@@ -1,0 +1,28 @@
+"""Keeps each piece of unreadable input once, and remembers when it came."""
+
+from operators.admission.identity import digest
+from operators.upkeep.bans import bans
+from state.articles import Reject
+from state.store import Store
+from state.table import Table
+from state.upkeep import RejectArrival
+
+
+def arrivals(store: Store) -> Table[RejectArrival]:
+    """Numbered in the order in which they came."""
+    return store.shelf("rejects/arrivals", RejectArrival)
+
+
+def keep(store: Store, reject: Reject) -> None:
+    head, key = store.head, digest(reject)
+    if store.rejects.find(key) is None and bans(store).find(key) is None:
+        store.rejects.put(key, reject)
+        head.rejects += 1
+        head.upkeep.rejects += 1
+        arrivals(store).put(head.upkeep.rejects, RejectArrival(key.to_bytes(16), head.clock.now))
+
+
+def remove(store: Store, key: int) -> None:
+    if store.rejects.find(key) is not None:
+        store.rejects.remove(key)
+        store.head.rejects -= 1

@@ -1,0 +1,61 @@
+"""Removes whole reports from the store. Their numbers are not given again."""
+
+from collections.abc import Iterable
+
+from operators.admission import identity
+from operators.stories.keeper import StoryKeeper
+from state.records import Entry
+from state.store import Store
+
+
+def report_of(store: Store, entry: Entry) -> list[Entry]:
+    """An article with its reprints and rewrites. One that was never live stands alone."""
+    first = store.entries[entry.report or entry.number]
+    return [first, *map(store.entries.__getitem__, first.copies)]
+
+
+class Removal:
+    def __init__(self, store: Store, stories: StoryKeeper) -> None:
+        self.store = store
+        self.stories = stories
+        self.topics = stories.topics
+
+    def remove(self, entries: Iterable[Entry]) -> set[int]:
+        """Returns the topics that lost any, which are left to `settle`."""
+        store, touched = self.store, set()
+        for entry in entries:
+            if entry.story:
+                touched.add(self._leave_story(entry))
+            if entry.state == "embargoed":
+                store.head.embargoes = [held for held in store.head.embargoes if held[1] != entry.number]
+            if entry.alerted:
+                store.shelf("readers", list[str]).remove(entry.number)
+            for key in identity.keys_of(store.articles[entry.number]):
+                if others := [number for number in store.identities.find(key) or () if number != entry.number]:
+                    store.identities.put(key, others)
+                else:
+                    store.identities.remove(key)
+            store.entries.remove(entry.number)
+            store.articles.remove(entry.number)
+        return touched - {0}
+
+    def settle(self, topics: Iterable[int]) -> None:
+        """Work out their labels again. Of a topic without reports little but the id is left."""
+        for number in sorted(topics):
+            topic = self.store.topic(number)
+            self.topics.refresh(topic)
+            if not topic.reports:
+                topic.told, topic.faded, topic.related, topic.parent = None, 0, [], 0
+                self.topics.retire(topic.number)
+                self.store.head.stirred.discard(topic.number)
+
+    def _leave_story(self, entry: Entry) -> int:
+        if entry.position:
+            self.stories.uncount(entry, rewritten=True)  # which spares the topic a refresh for each report
+        story = self.store.stories.edit(entry.story)
+        topic = story.topic
+        story.articles.remove(entry.number)
+        if not story.articles:
+            self.topics.move(story, 0)
+            self.store.stories.remove(story.number)
+        return topic

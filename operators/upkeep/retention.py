@@ -1,0 +1,143 @@
+"""Removes articles, alerts and rejects once they are older than the user wants to keep them.
+
+A sweep falls due by the stream's clock, like a re-partition, so the same inputs lose the same things.
+"""
+
+from math import inf
+
+from operators.admission.identity import digest
+from operators.clock import DAY, HOUR
+from operators.upkeep import rejects
+from operators.upkeep.removal import Removal, report_of
+from state.articles import Article
+from state.records import Entry
+from state.store import Store
+
+TRUSTED_LEAD = DAY  # a clock further than this past the newest article may be wrong, and removing cannot be undone
+MOST_A_SWEEP = 500  # of each kind
+CATCH_UP_SECONDS, CATCH_UP_ARTICLES = 60.0, 50  # until the next sweep, if one has left work
+UNDATED_RUN = 1_000
+MOST_SPARED = 1_000
+
+
+class Sweeper:
+    def __init__(self, store: Store, removal: Removal) -> None:
+        self.store = store
+        self.removal = removal
+        self.state = store.head.upkeep.retention
+
+    def keep(self, days: float) -> None:
+        """Set the retention, or end it with 0. A sweep falls due at once."""
+        state = self.state
+        if not state.days:
+            state.newest, state.dated = self.store.head.clock.now, self.store.head.entries
+        state.days = days
+        state.oldest = state.horizon = state.swept = 0.0
+        state.behind = 0
+
+    def note(self, article: Article) -> None:
+        """Dates vouch for the clock. Only a stream that has none is taken at the clock's word."""
+        state, head = self.state, self.store.head
+        if not state.days:
+            return
+        if article.published:
+            state.newest, state.dated = max(state.newest, article.published), head.entries + 1
+        elif not state.dated or head.entries > state.dated + UNDATED_RUN:
+            state.newest = head.clock.now
+        # The clock may have been set back.
+        state.newest, state.oldest, state.swept = (
+            min(time, head.clock.now) for time in (state.newest, state.oldest, state.swept)
+        )
+
+    def is_too_old(self, article: Article) -> bool:
+        """Such an article is not stored, or a feed or a second replay would bring back what has been removed."""
+        if not self.state.horizon:
+            return False
+        dates = filter(None, (article.published, article.updated, article.embargo))
+        return max(dates, default=inf) < self.state.horizon
+
+    def due(self) -> float:
+        state, head = self.state, self.store.head
+        if not state.days or (head.clock.doubted and head.clock.dates == 1):  # the second date may undo the first
+            return inf
+        if state.behind:
+            return -inf if head.entries >= state.behind + CATCH_UP_ARTICLES else state.swept + CATCH_UP_SECONDS
+        ripe = state.oldest + state.days * DAY
+        return (max(ripe, state.swept) // HOUR + 1) * HOUR if ripe < state.newest + TRUSTED_LEAD else inf
+
+    def run(self) -> None:
+        state, head = self.state, self.store.head
+        state.swept, state.began = head.clock.now, state.began or head.clock.now
+        state.horizon = min(head.clock.now, state.newest + TRUSTED_LEAD) - state.days * DAY
+        state.oldest = min(self._articles(), self._alerts(), self._rejects(), head.clock.now)
+        state.behind = max(head.entries, 1) if state.oldest < state.horizon else 0
+
+    # Each of these returns the time of the oldest that it leaves, or 0 if it stopped short.
+
+    def _articles(self) -> float:
+        store, state = self.store, self.state
+        spared, state.spared, touched = state.spared, [], set[int]()
+        oldest = min((self._try(entry, touched) for entry in map(store.entries.find, spared) if entry), default=inf)
+        last = state.article + MOST_A_SWEEP
+        while state.article < store.head.entries:
+            if state.article == last:
+                oldest = 0.0
+                break
+            if entry := store.entries.find(state.article + 1):
+                if entry.moment >= state.horizon and not self._is_out_of_order(entry):
+                    oldest = min(oldest, entry.moment)
+                    break
+                oldest = min(oldest, self._try(entry, touched))
+            state.article += 1
+        self.removal.settle(touched)
+        return oldest
+
+    def _try(self, entry: Entry, touched: set[int]) -> float:
+        """A report goes whole, once its last form is old enough. Returns its time if it has to stay."""
+        store, members = self.store, report_of(self.store, entry)
+        time = max(store.head.clock.now if member.state == "embargoed" else member.moment for member in members)
+        if time >= self.state.horizon:
+            self.state.spared.append(entry.number)
+            return time
+        for member in members:
+            if self.is_too_old(article := store.articles[member.number]):  # an undated one is known by this alone
+                store.seen.remove(digest(article))
+        touched |= self.removal.remove(members)
+        store.head.upkeep.expired += len(members)
+        return inf
+
+    def _is_out_of_order(self, entry: Entry) -> bool:
+        """An embargoed article takes the time of its release, and must not hold up older ones that came after it.
+
+        Nor must one that was stamped by a clock that has since been set back.
+        """
+        is_later = entry.moment == self.store.articles[entry.number].embargo or entry.moment > self.store.head.clock.now
+        return is_later and len(self.state.spared) < MOST_SPARED
+
+    def _alerts(self) -> float:
+        store, state, upkeep = self.store, self.state, self.store.head.upkeep
+        skipped = dict(upkeep.skipped)
+        for _ in range(MOST_A_SWEEP):
+            if state.alert >= store.head.alerts:
+                return inf
+            number = state.alert + 1
+            if alert := store.alerts.find(number):
+                if state.horizon <= alert.time <= state.swept:
+                    return alert.time
+                store.alerts.remove(number)
+                upkeep.absent_alerts += 1
+            state.alert = skipped.get(number, number)
+        return 0.0
+
+    def _rejects(self) -> float:
+        store, state = self.store, self.state
+        for _ in range(MOST_A_SWEEP):
+            if (arrival := rejects.arrivals(store).find(state.reject + 1)) is None:
+                return inf
+            # A replay sets its bad lines aside before the stream has a time.
+            if state.horizon <= (time := arrival.time or state.began) <= state.swept:
+                return time
+            state.reject += 1
+            rejects.arrivals(store).remove(state.reject)
+            rejects.remove(store, int.from_bytes(arrival.key))
+        return 0.0

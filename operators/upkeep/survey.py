@@ -1,0 +1,125 @@
+"""Finds all that erasing an article has to reach. It reads the whole store, so it runs beside the desk."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from operators.admission.identity import digest, has_text, keys_of, namesakes, resembles
+from operators.upkeep.bans import has_own_body, words_of
+from operators.upkeep.removal import report_of
+from state.alerts import Alert
+from state.articles import Article, Reject
+from state.inputs import Erase
+from state.records import Entry, Trace
+from state.store import Store
+from state.topics import WATCHED, Topic, is_name
+
+QUOTED_WORDS = 6  # in a row, for a reject to count as holding the article
+Holders = defaultdict[str, list[int]]
+
+
+def survey(store: Store, entry: Entry) -> Erase:
+    entries = copies_of(store, entry)
+    numbers = {entry.number for entry in entries}
+    spelled = {pair for entry in entries if entry.position for pair in store.traces[entry.position].shown.items()}
+    in_topics: Holders = defaultdict(list)
+    in_alerts: Holders = defaultdict(list)
+    in_traces: Holders = defaultdict(list)
+    respelled = []
+    for topic in store.topics.scan():
+        _note(in_topics, items_of_topic(topic), topic.number)
+        if any((item, shown) in spelled for item, shown, _ in topic.profile):
+            respelled.append(topic.number)
+    for alert in store.alerts.scan():
+        _note(in_alerts, items_of_alert(alert), alert.number)
+    for trace in store.traces.scan():
+        _note(in_traces, borrowed_names(trace), trace.position)
+    # An earlier version's words are known no more, so whatever no remaining report bears out has to go.
+    orphans = {*in_topics, *in_alerts, *in_traces}.difference(name for name, _ in store.head.aliases.values())
+    for trace in store.traces.scan():
+        if trace.article not in numbers:
+            orphans.difference_update(own_items(trace))
+    orphans = {item for item in orphans if not item.startswith(WATCHED)}
+
+    def holding(holders: Holders, *also: int) -> tuple[int, ...]:
+        return tuple(sorted({number for item in orphans for number in holders[item]}.union(also)))
+
+    return Erase(
+        articles=tuple(sorted(numbers)),
+        items=tuple(sorted(map(item_key, orphans))),
+        topics=holding(in_topics, *respelled),
+        alerts=holding(in_alerts),
+        traces=holding(in_traces),
+        rejects=tuple(digest(reject).to_bytes(16) for reject in _quoting(store, [store.articles[n] for n in numbers])),
+        last_alert=store.head.alerts,
+        last_position=store.head.positions,
+    )
+
+
+def copies_of(store: Store, entry: Entry) -> list[Entry]:
+    """Its report, and others that repeat it: ones that came too late to be linked, or that were never live."""
+    found = {member.number: member for member in report_of(store, entry)}
+    articles = [article for article in map(store.articles.__getitem__, found) if has_text(article)]
+    texts = {text for article in articles for text in _texts(article)}
+    endings = {tuple(words_of(_ending(article))[-1:]) for article in articles}
+    others = [
+        other
+        for other, article in zip(store.entries.scan(), store.articles.scan(), strict=True)
+        if tuple(words_of(_ending(article))[-1:]) in endings and not texts.isdisjoint(_texts(article))
+    ]
+    for article in articles:
+        named = {number for key in keys_of(article) for number in namesakes(store, key, article.source)}
+        others += [store.entries[number] for number in named if resembles(article, store.articles[number])]
+    found |= {member.number: member for other in others for member in report_of(store, other)}
+    return [found[number] for number in sorted(found)]
+
+
+def item_key(item: str) -> int:
+    """Commands are logged, so they must not spell what they erase."""
+    return digest(item) >> 64
+
+
+def items_of_topic(topic: Topic) -> set[str]:
+    told = (*topic.told.items, *topic.told.core) if topic.told else ()
+    return {item for item, _, _ in topic.profile}.union(told)
+
+
+def items_of_alert(alert: Alert) -> set[str]:
+    """Those of other alerts are from the user's own watch lists and beats."""
+    return {*alert.label, *alert.added, *alert.dropped} if alert.type.startswith("topic") else set()
+
+
+def own_items(trace: Trace) -> set[str]:
+    return {item for item in trace.shown if not is_name(item)}.union(*(group[1:] for group in trace.groups))
+
+
+def borrowed_names(trace: Trace) -> set[str]:
+    """The fuller names, learned from other articles, under which its short ones are counted."""
+    return {*trace.shown, trace.subject} - own_items(trace) - {""}
+
+
+def _note(holders: Holders, items: Iterable[str], number: int) -> None:
+    for item in items:
+        holders[item].append(number)
+
+
+def _ending(article: Article) -> str:
+    """Its last word rules most articles out before they are split into words."""
+    return (article.body.rstrip() or article.title)[-80:]
+
+
+def _texts(article: Article) -> list[tuple[str, ...]]:
+    whole = tuple(words_of(f"{article.title} {article.body}"))
+    return [whole, tuple(words_of(article.body))] if has_own_body(article) else [whole]
+
+
+def _quoting(store: Store, articles: list[Article]) -> Iterator[Reject]:
+    """The rejects that hold an article's link, its quoted id, its headline or the start of its text."""
+    marks = [article.url for article in articles if article.url]
+    marks += [f"{sign}{article.id}{sign}" for article in articles if article.id is not None for sign in "\"'"]
+    openings = [words_of(text[:400])[:QUOTED_WORDS] for article in articles for text in (article.title, article.body)]
+    phrases = [f" {' '.join(words)} " for words in openings if 2 * len(words) >= QUOTED_WORDS]
+    for reject in store.rejects.scan():
+        text = f"{reject.cause} {reject.text}"
+        words = f" {' '.join(words_of(text))} "
+        if any(mark in text for mark in marks) or any(phrase in words for phrase in phrases):
+            yield reject

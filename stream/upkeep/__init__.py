@@ -1,0 +1,1 @@
+"""Backup, restore, checking, and clearing the disk of what was erased."""

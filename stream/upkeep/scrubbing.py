@@ -1,0 +1,39 @@
+"""Clears the disk of erased text, which stays in RocksDB's files and tantivy's until these are written anew."""
+
+import shutil
+from pathlib import Path
+
+from state.errors import TopicwireError
+from state.store import Store
+
+RECEIPT = "scrubbed"  # how many erasures this folder is clear of; not in the store, as each copy needs its own
+
+
+def is_due(folder: Path, erasures: int) -> bool:
+    receipt = folder / RECEIPT
+    return bool(erasures) and not (receipt.exists() and receipt.read_bytes() == b"%d" % erasures)
+
+
+def scrub(store: Store, erasures: int) -> None:
+    """`erasures` must be committed. The desk may go on meanwhile, and a scrub that was cut short is done again."""
+    if is_due(store.folder, erasures):
+        drop_index(store.folder)
+        store.compact()
+        acknowledge(store.folder, erasures)
+
+
+def acknowledge(folder: Path, erasures: int) -> None:
+    try:
+        (folder / RECEIPT).write_bytes(b"%d" % erasures)
+    except OSError as error:
+        raise TopicwireError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def drop_index(folder: Path) -> None:
+    """tantivy cannot be made to merge a segment. The next search, or a live desk, builds the index again."""
+    from state.search_index import SearchIndex
+    from stream.search.follower import FOLDER
+
+    if (folder / FOLDER).exists():
+        with SearchIndex(folder / FOLDER, 0).locked(afresh=True):
+            shutil.rmtree(folder / FOLDER)
