@@ -65,6 +65,7 @@ _IN_BRACKETS = re.compile(
     rf"[(\[] ?(?:(?i:{_STAFF})|{_PHOTO}|[^()\[\]]{{0,80}}?(?:{_AGENCY_CREDIT}))[^()\[\]]{{0,300}}[)\]]"
 )
 _TO_LINE_END = re.compile(
+    r"(?:^|(?<=[.!?\"”] )|(?=sub|REU|[Hh]ide|Show|tog))(?:"  # where any of these can start; the rest is slow
     rf"(?:(?:^|(?<=[.!?\"”] ))[ \t]*(?:{_STAFF}|(?:Copyright ?)?(?:©|\([Cc]\)) ?\w|Copyright \d{{4}}"
     r"|Click here|CLICK HERE|All [Rr]ights [Rr]eserved|(?:Sign up|Subscribe) (?:for|to|now|here)\b)"
     r"|\bsubmitted by\s+/?u/|\bsubmitted by\s+\S+\s+(?:to \S+\s+)?\[link\]|REUTERS ?/)[^\n]{0,200}$"
@@ -73,7 +74,7 @@ _TO_LINE_END = re.compile(
     r"|^[^\n]{0,200}\bcontributed (?:reporting\b[^\n]{0,80}|to this (?:report|story|article) ?\.?)[ \r]*$"
     r"|\b(?:Hide|Show|hide|toggle) [Cc]aption\b"
     r"|^[ \t]*(?:ADVERTISEMENT|Advertisement)\b(?: - [^\n]{0,40})?"
-    rf"|^[^\n.]{{0,60}}(?:{_AGENCY_CREDIT})[^\n.]{{0,30}}$",
+    rf"|^[^\n.]{{0,60}}(?:{_AGENCY_CREDIT})[^\n.]{{0,30}}$)",
     re.M,
 )
 _AGENCY_DATELINE = re.compile(rf"[\s\"]*(?:{_PLACE}(?: ?, {_DAY})? ?)?\( ?{_AGENCY} ?\){_DASH}")
@@ -104,13 +105,17 @@ def in_title(title: str, source: str) -> Iterator[Span]:
         if named and (same or outlet):
             yield ending.start(), len(title)
             return
-    if title.rstrip().endswith((")", "]")) and (label := _END_LABEL.search(title, tail)):
+    if label := _end_label(title, tail):
         yield label.span()
+
+
+def _end_label(title: str, start: int) -> re.Match[str] | None:
+    return _END_LABEL.search(title, start) if title.rstrip().endswith((")", "]")) else None
 
 
 def amends(title: str) -> bool:
     """Whether a headline is labelled as a correction, an update or a repeat."""
-    label = _LABELS.match(title, 0, _REACH) or _END_LABEL.search(title, max(0, len(title) - 30))
+    label = _LABELS.match(title, 0, _REACH) or _end_label(title, max(0, len(title) - 30))
     return bool(label and _AMENDS.search(label[0]))
 
 

@@ -5,7 +5,7 @@ The article's own plain sentences decide first, then the habits of news in gener
 
 import numpy as np
 
-from operators.analysis.hashing import find, first_places, mix
+from operators.analysis.hashing import first_places, holds, mix
 from operators.analysis.records import CAPITAL, LOWER, MIXED, MOSTLY_CAPITALISED, NUMBER, UPPER, Array
 from operators.analysis.wordlists import ACRONYM_IF_SHOUTED, DOTTED, STOP
 from operators.kernel import helper, kernel
@@ -93,6 +93,6 @@ def recase(tokens: Array, bounds: Array, words: Array, capital_pairs: Array) -> 
             left, right = tokens[index - 1], tokens[index]
             if left["written"] >= CAPITAL and right["written"] >= CAPITAL and not right["opens"]:
                 key = pair_key(words[left["word"]]["key"], words[right["word"]]["key"])
-                right["paired"] = find(capital_pairs, key) >= 0
+                right["paired"] = holds(capital_pairs, key)
                 if right["paired"]:
                     left["case"], right["case"] = max(left["case"], CAPITAL), max(right["case"], CAPITAL)

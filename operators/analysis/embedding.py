@@ -69,13 +69,15 @@ class Embedder:
         spellings = np.zeros((len(batch.bounds) // 2, _WORDS), np.int64)
         _list_spellings(batch.tokens, batch.bounds, spellings)
         pieces = vocabulary.pieces
-        new = np.unique(spellings[(pieces[spellings, 0] == 0) & (spellings > 0)])
+        used = spellings[spellings > 0]
+        new = np.fromiter(set(used[pieces[:, 0][used] == 0].tolist()), np.int64)
+        width, found = pieces.shape[1], []
         for spelling, usual in zip(new.tolist(), batch.words["usual"][new >> 1].tolist(), strict=True):
             word = vocabulary.spellings[spelling >> 1]
             if spelling & 1:
                 word = word.upper() if usual == UPPER or word == "us" else word.title()
-            found = self.pieces(word)[: pieces.shape[1]]
-            pieces[spelling, : len(found)] = found
+            found += (self.pieces(word) + [0] * width)[:width]
+        pieces[new] = np.array(found, np.uint16).reshape(-1, width)
         embeddings = np.empty((len(spellings), EMBEDDING_SIZE), np.int8)
         _add_up(spellings, pieces, self.vectors, embeddings)
         return embeddings

@@ -19,17 +19,20 @@ def mix(state: int, value: int) -> int:
 def first_places(keys: Array) -> Array:
     """For each key, the index at which it first occurs."""
     size = 16
-    while size < 2 * len(keys):
+    while size < 4 * len(keys):
         size *= 2
-    table = np.zeros(size, np.int32)
+    table = np.zeros(size, np.int32)  # places, counted from 1
     places = np.empty(len(keys), np.int32)
     for index in range(len(keys)):
         slot = (keys[index] * ODD >> 36) & (size - 1)
-        while table[slot] and keys[table[slot] - 1] != keys[index]:
+        while True:
+            # A free slot stands for the key's own place, so that only a collision takes a branch.
+            place = table[slot] - 1
+            place += (index + 1) & (place >> 63)
+            if keys[place] == keys[index]:
+                break
             slot = (slot + 1) & (size - 1)
-        if not table[slot]:
-            table[slot] = index + 1
-        places[index] = table[slot] - 1
+        table[slot], places[index] = place + 1, place
     return places
 
 
@@ -38,36 +41,39 @@ def keep_best(scores: Array, limit: int) -> None:
     """Set all but the highest `limit` positive scores to zero. Of equals, the earlier stay."""
     if len(scores) <= limit:
         return
-    heap = np.zeros(limit, np.float64)
+    # Hoare's selection, with no branch that depends on a score. Each round deals one row into the other two.
+    rows = np.empty((3, len(scores)), np.float64)
+    size, row, ties, least = 0, 0, limit, 0.0
     for score in scores:
-        if score > heap[0]:
-            parent, child = 0, 1
-            while child < limit:
-                if child + 1 < limit:
-                    child += heap[child + 1] < heap[child]
-                if heap[child] >= score:
-                    break
-                heap[parent] = heap[child]
-                parent, child = child, 2 * child + 1
-            heap[parent] = score
-    ties = 0
-    for score in heap:
-        ties += score == heap[0]
+        rows[row, size] = score
+        size += score > 0.0
+    if size <= limit:
+        return
+    while True:
+        least, higher, lower, above, below = rows[row, size // 2], (row + 1) % 3, (row + 2) % 3, 0, 0
+        for index in range(size):
+            score = rows[higher, above] = rows[lower, below] = rows[row, index]
+            above += score > least
+            below += score < least
+        if ties <= above:
+            row, size = higher, above
+        elif ties > size - below:
+            row, size, ties = lower, below, ties - (size - below)
+        else:
+            ties -= above
+            break
     for index in range(len(scores)):
-        if scores[index] == heap[0] and ties:
-            ties -= 1
-        elif scores[index] <= heap[0]:
-            scores[index] = 0.0
+        tied = scores[index] == least
+        scores[index] *= (scores[index] > least) | (tied & (ties > 0))
+        ties -= tied
 
 
 @helper
-def find(ordered: Array, key: int) -> int:
-    """The index of a key in a sorted array, or -1."""
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) >> 1
-        if ordered[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(ordered) and ordered[low] == key else -1
+def holds(ordered: Array, key: int) -> bool:
+    """Whether a sorted array has the key."""
+    low, size = 0, len(ordered)
+    while size > 1:
+        half = size >> 1
+        low += half & ((ordered[low + half] - key - 1) >> 63)
+        size -= half
+    return bool(size and ordered[low] == key)

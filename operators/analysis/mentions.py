@@ -1,18 +1,20 @@
 """Gathers the tagger's mentions by article, counting those written alike as one."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
 from operators.analysis.coreference import HEADLINE, LATER, LEAD, Mention
 from operators.analysis.hashing import first_places, mix
-from operators.analysis.records import CAPITAL, LOWER, TOUCHING, UPPER, Array, Batch
+from operators.analysis.records import CAPITAL, LOWER, TOKEN, TOUCHING, UPPER, Array, Batch
 from operators.analysis.wordlists import CLOSE_ROUND, OPEN_ROUND, STOP
 from operators.kernel import kernel
 
 _START, _END, _KIND, _TIMES, _PLACE, _SHOUTED, _TICKER, _DEFINED, _FIRST_TOKEN, _END_TOKEN = range(10)
 _LONGEST_FIRST_SENTENCE = 80
 _LONGEST_TEXT = 120
+_WRITING = itemgetter(*map(list(TOKEN.names or ()).index, ("start", "end", "word", "gap", "case")))
 _CALM, _ALL_CAPITAL, _VARIED = range(3)
 
 
@@ -63,10 +65,7 @@ def _gather(tokens: Array, bounds: Array, words: Array, mentions: Array, rows: A
 def _quietened(batch: Batch, first: int, end: int) -> str:
     """A name from a headline in capitals, as a plain sentence would write it."""
     text = ""
-    tokens = batch.tokens[first:end]
-    for start, stop, word, gap, case in zip(
-        *[tokens[field].tolist() for field in ("start", "end", "word", "gap", "case")], strict=True
-    ):
+    for start, stop, word, gap, case in map(_WRITING, batch.tokens[first:end].tolist()):
         written = batch.text[start:stop]
         if case < CAPITAL and text and (case != LOWER or batch.words["flags"][word] & STOP):
             written = written.lower()
@@ -80,23 +79,23 @@ def gather(batch: Batch, mentions: Array, spellings: list[str]) -> Iterator[list
     """The distinct mentions of each article in turn."""
     rows, ends = np.zeros((len(mentions), _END_TOKEN + 1), np.int64), np.empty(len(batch.bounds) // 2, np.int64)
     _gather(batch.tokens, batch.bounds, batch.words, mentions, rows, ends)
-    text = batch.text
-    found = [
-        Mention(
-            text[start:end]
-            if not shouted
-            else text[start:end].title()
-            if shouted == _ALL_CAPITAL
-            else _quietened(batch, first, last),
-            kind,
-            times,
-            place,
-            shouted > 0,
-            spellings[ticker].partition(".")[0] if ticker else "",
-            spellings[defined].replace(".", "") if defined else "",
-        )
-        for start, end, kind, times, place, shouted, ticker, defined, first, last in rows[: ends[-1]].tolist()
-    ]
+    text, rows = batch.text, rows[: ends[-1]]
+    starts, stops, kinds, times, places = rows[:, :_SHOUTED].T.tolist()
+    found = list(
+        map(Mention, [text[start:stop] for start, stop in zip(starts, stops, strict=True)], kinds, times, places)
+    )
+    unusual = np.flatnonzero(rows[:, _SHOUTED] | rows[:, _TICKER] | rows[:, _DEFINED])
+    for nth, shouted, ticker, defined, first, last in zip(
+        unusual.tolist(), *rows[unusual, _SHOUTED:].T.tolist(), strict=True
+    ):
+        mention = found[nth]
+        if shouted:
+            mention.text = mention.text.title() if shouted == _ALL_CAPITAL else _quietened(batch, first, last)
+            mention.guessed = True
+        if ticker:
+            mention.ticker = spellings[ticker].partition(".")[0]
+        if defined:
+            mention.acronym = spellings[defined].replace(".", "")
     start = 0
     for end in ends.tolist():
         yield found[start:end]

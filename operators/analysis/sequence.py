@@ -44,7 +44,7 @@ def _score(features: Array, packed: Array) -> Array:
         for block in range(packed.shape[1]):
             even = odd = 0
             for column in range(features.shape[1]):
-                eight = packed[features[item, column], block] ^ ~0x7F7F7F7F7F7F7F7F
+                eight = packed[np.uint32(features[item, column]), block] ^ ~0x7F7F7F7F7F7F7F7F
                 even += eight & 0x00FF00FF00FF00FF
                 odd += (eight >> 8) & 0x00FF00FF00FF00FF
             for lane in range(4):
@@ -64,19 +64,20 @@ def _viterbi(scores: Array, chain_ends: Array, transitions: Array) -> Array:
             best[start, label] = transitions[0, label] + scores[start, label]
         for item in range(start + 1, end):
             for label in range(size):
-                top = best[item - 1, 0] + transitions[0, label]
-                for source in range(1, size):
-                    top = max(top, best[item - 1, source] + transitions[source, label])
-                best[item, label] = top + scores[item, label]
+                best[item, label] = best[item - 1, 0] + transitions[0, label]
+            for source in range(1, size):
+                before = best[item - 1, source]
+                for label in range(size):
+                    best[item, label] = max(best[item, label], before + transitions[source, label])
+            for label in range(size):
+                best[item, label] += scores[item, label]
         following = 0
         for item in range(end - 1, start - 1, -1):
-            chosen = 0
+            chosen, top = 0, best[item, 0] + transitions[0, following]
             for label in range(1, size):
-                if (
-                    best[item, label] + transitions[label, following]
-                    > best[item, chosen] + transitions[chosen, following]
-                ):
-                    chosen = label
+                score = best[item, label] + transitions[label, following]
+                chosen += (label - chosen) & ((top - score) >> 63)  # a branch here would often be guessed wrong
+                top = max(top, score)
             labels[item] = following = chosen
         start = end
     return labels

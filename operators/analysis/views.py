@@ -82,24 +82,36 @@ def _list_terms(tokens: Array, words: Array, body: int, ids: Array, values: Arra
 
 
 @helper
-def _choose_keywords(tokens: Array, words: Array, places: Array, values: Array, chosen: Array) -> None:
-    merits = np.empty(len(places), np.float64)
+def _choose_keywords(tokens: Array, words: Array, places: Array, values: Array, firsts: Array, chosen: Array) -> None:
+    barred = np.zeros(len(places), np.int32)
     for item in range(len(places)):
         token = tokens[int(values[item, 2])]
         word = words[token["word"]]
-        fits = token["case"] == LOWER and not word["flags"] & (DATE | DULL | NUMERAL | COMPANY)
+        barred[places[item]] |= (token["name"] != 0) | ((word["length"] < 3) & (word["frequency"] != 0))
+    merits = np.zeros(KEYWORDS, np.float64)
+    for item in firsts:
+        token = tokens[int(values[item, 2])]
+        word = words[token["word"]]
+        fits = (token["case"] == LOWER) & (word["flags"] & (DATE | DULL | NUMERAL | COMPANY) == 0) & (barred[item] == 0)
         # A word that news hardly ever uses is mostly a slip of the pen, unless it is repeated.
         rarity = min(word["rarity"], 7.0) if word["frequency"] > 1 or values[item, 0] > 2.0 else 2.0
-        merits[item] = values[item, 0] ** 2 * rarity if fits and places[item] == item else 0.0
-        if token["name"] or (word["length"] < 3 and word["frequency"]):
-            merits[places[item]] = 0.0
-    for rank in range(KEYWORDS):
-        best = -1
-        for item in range(len(merits)):
-            if merits[item] > (merits[best] if best >= 0 else 0.0):
-                best = item
-        if best >= 0:
-            chosen[rank], merits[best] = tokens[int(values[best, 2])]["word"], 0.0
+        merit, rank = values[item, 0] * values[item, 0] * rarity * fits, KEYWORDS - 1
+        if merit > merits[rank]:
+            while rank and merit > merits[rank - 1]:
+                merits[rank], chosen[rank] = merits[rank - 1], chosen[rank - 1]
+                rank -= 1
+            merits[rank], chosen[rank] = merit, token["word"]
+
+
+@helper
+def _add_up_repeats(places: Array, values: Array) -> Array:
+    """Give each term's first occurrence the weight of all, and list those occurrences."""
+    firsts, count = np.empty(len(places), np.int32), 0
+    for item in range(len(places)):
+        values[places[item], 0] += values[item, 0] * (places[item] != item)
+        firsts[count] = item
+        count += places[item] == item
+    return firsts[:count]
 
 
 @kernel
@@ -114,33 +126,31 @@ def _build(
         all_values = np.empty((SPARSE_VIEWS, 2 * len(own), 3), np.float64)
         _list_terms(own, words, bounds[2 * article + 1] - bounds[2 * article], ids, all_values, counts)
         for view in range(SPARSE_VIEWS):
-            count, values = counts[view], all_values[view]
-            places = first_places(ids[view][:count])
-            scores = np.zeros(count, np.float64)
-            for item in range(count):
-                if places[item] != item:
-                    values[places[item], 0] += values[item, 0]
-            for item in range(count):
-                if places[item] == item:
-                    total = values[item, 0]
-                    values[item, 0] = 1.0 + math.log(total) if total > 1.0 else total
-                    # Pairs are sampled by their hash, so near copies keep the same ones.
-                    merit = 1.0 / (1 + ids[view, item]) if view == PAIRS else values[item, 1]
-                    scores[item] = (total if view == PAIRS else values[item, 0]) * merit
+            places, values = first_places(ids[view][: counts[view]]), all_values[view]
+            firsts = _add_up_repeats(places, values)
+            scores = np.empty(len(firsts), np.float64)
+            for nth in range(len(firsts)):
+                item = firsts[nth]
+                total = values[item, 0]
+                values[item, 0] = 1.0 + math.log(total) if total > 1.0 else total
+                # Pairs are sampled by their hash, so near copies keep the same ones.
+                merit = 1.0 / (1 + ids[view, item]) if view == PAIRS else values[item, 1]
+                scores[nth] = (total if view == PAIRS else values[item, 0]) * merit
             if view == STEMS:
-                _choose_keywords(own, words, places, values, keywords[article])
+                _choose_keywords(own, words, places, values, firsts, keywords[article])
             keep_best(scores, LIMITS[view])
-            for item in range(count):
-                if scores[item] > 0.0:
-                    terms[size] = ids[view, item] | view << VIEW_SHIFT
-                    weights[0, size], weights[1, size] = values[item, 0], values[item, 1]
-                    size += 1
+            for nth in range(len(firsts)):
+                item = firsts[nth]
+                terms[size] = ids[view, item] | view << VIEW_SHIFT
+                weights[0, size], weights[1, size] = values[item, 0], values[item, 1]
+                size += scores[nth] > 0.0  # else the next one takes its place
             ends[article, view] = size
 
 
 def build_views(batch: Batch) -> Views:
     articles = len(batch.bounds) // 2
-    terms, weights = np.empty(articles * sum(LIMITS), np.uint32), np.empty((2, articles * sum(LIMITS)), np.float32)
+    room = articles * sum(LIMITS) + 1
+    terms, weights = np.empty(room, np.uint32), np.empty((2, room), np.float32)
     ends, keywords = np.empty((articles, SPARSE_VIEWS), np.int64), np.zeros((articles, KEYWORDS), np.int64)
     _build(batch.tokens, batch.bounds, batch.words, terms, weights, ends, keywords)
     size = ends[-1, -1]
