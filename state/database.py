@@ -1,6 +1,7 @@
 """RocksDB as the store uses it. Every fault becomes an error that names it, and none passes in silence."""
 
 import os
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -62,6 +63,7 @@ class Database:
         try:
             place.status()
         except Exception as error:
+            del place, valid, key, value, move  # the traceback would keep them, and they keep the store locked
             raise self._fault("read", error) from error
 
     def write(self, writes: Iterable[Write]) -> None:
@@ -108,7 +110,7 @@ class Database:
         self._path.mkdir(parents=True, exist_ok=True)
         self._witness = os.open(self._path / WITNESS, os.O_WRONLY | os.O_CREAT, 0o666)
         self._held.callback(os.close, self._witness)
-        return self._open(AccessType.read_write())
+        return _open(self._path, AccessType.read_write())
 
     def _open_to_read(self) -> Rdict:
         """Not as a secondary, which passes over a table that is missing."""
@@ -117,7 +119,7 @@ class Database:
         while True:  # until the writer has removed no file meanwhile, as it does when a log becomes a table
             files, committed = set(self._path.iterdir()), self._committed()
             try:
-                rocks = self._open(AccessType.read_only())
+                rocks = self._open_files(files)
             except Exception:
                 if files == set(self._path.iterdir()):
                     raise
@@ -131,10 +133,14 @@ class Database:
             )
         return rocks
 
-    def _open(self, access: AccessType) -> Rdict:
-        # Unless the column family is named, rocksdict gives it the options of the last run, and a cache of 8 MB.
-        options = _options()
-        return Rdict(str(self._path), options, {"default": options}, access)
+    def _open_files(self, files: set[Path]) -> Rdict:
+        """rocksdict rewrites a file of its own even to read. Where it may not, it is given a folder of links."""
+        with suppress(OSError):
+            return _open(self._path, AccessType.read_only())
+        links = Path(self._held.enter_context(tempfile.TemporaryDirectory(prefix="topicwire-")))
+        for file in files - {self._path / "rocksdict-config.json"}:
+            (links / file.name).symlink_to(file.absolute())
+        return _open(links, AccessType.read_only())
 
     def _exists(self) -> bool:
         """Without its file CURRENT, RocksDB would start afresh and delete the rest."""
@@ -166,6 +172,12 @@ class Database:
         return DamagedStoreError(
             f"The store in {self._folder} is damaged: {cause}. Bring back a backup with `topicwire restore`."
         )
+
+
+def _open(path: Path, access: AccessType) -> Rdict:
+    # Unless the column family is named, rocksdict gives it the options of the last run, and a cache of 8 MB.
+    options = _options()
+    return Rdict(str(path), options, {"default": options}, access)
 
 
 def _options() -> Options:

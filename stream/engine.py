@@ -7,12 +7,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
 from state.articles import Article
 from state.errors import StoreError, TopicwireError
-from state.inputs import Arrival, Input, Tick
+from state.inputs import Arrival, Input, SetBack, Tick
 from state.store import Store
 from stream import metrics
 from stream.delivery.messages import SOURCE
@@ -25,6 +26,7 @@ GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so man
 GATHER_SECONDS = 0.025  # the longest that articles wait for company, and only under load
 LULL_SECONDS = 0.008  # with no further caller in this long, none is coming
 TICK_SECONDS = 0.25
+AHEAD_SECONDS = 120.0  # by which the stream's clock may lead the true time
 log = logging.getLogger(__name__)
 
 
@@ -69,7 +71,8 @@ class Engine:
 
     async def add(self, articles: Sequence[Article], *, quiet: bool = False, alongside: Alongside = None) -> range:
         """Stamp, analyse, track and commit. Returns the numbers of the alerts raised."""
-        return await self._submit(_Job((), alongside, articles, self.clock(), quiet))
+        now = self.clock()
+        return await self._submit(_Job(self._set_back(now), alongside, articles, now, quiet))
 
     async def apply(self, inputs: Sequence[Input] = (), alongside: Alongside = None) -> range:
         """One commit, of all of it or none."""
@@ -99,6 +102,8 @@ class Engine:
     async def run(self) -> None:
         """Tick only when something falls due, so an idle desk writes nothing. Raises once a commit has failed."""
         while self.failure is None:
+            if back := self._set_back(self.clock()):
+                await self.apply(back)
             if not self.standing.behind and await self.between_commits(self.loop.due) <= (now := self.clock()):
                 await self.apply([Tick(now)])
             await asyncio.sleep(TICK_SECONDS)
@@ -106,6 +111,12 @@ class Engine:
 
     def close(self) -> None:
         self._thread.shutdown()
+
+    def _set_back(self, now: float) -> list[Input]:
+        if (lead := self.loop.store.head.clock.now - now) <= AHEAD_SECONDS:
+            return []
+        log.warning("The store's clock is %s ahead of this machine's, and is set back.", timedelta(seconds=round(lead)))
+        return [SetBack(now)]
 
     async def _submit(self, job: _Job) -> range:
         self._crowded |= bool(job.articles) and (bool(self._jobs) or self._working_since is not None)

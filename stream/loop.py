@@ -1,7 +1,6 @@
 """The one loop: apply a batch of inputs, commit, and only then let anyone know."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import inf
 from typing import TYPE_CHECKING
 
 from state import search_stamps
@@ -40,8 +39,7 @@ class Loop:
 
     def due(self) -> float:
         """The time at which a tick next has something to do."""
-        embargoes = self.store.head.embargoes
-        return min(embargoes[0][0] if embargoes else inf, self.desk().repartition.due())
+        return self.desk().due()
 
     def step(self, inputs: Iterable[Input], alongside: Alongside = None) -> range:
         """Apply all of the inputs or none. Returns the numbers of the alerts that they raised.
@@ -63,7 +61,7 @@ class Loop:
                     alongside(store)
                 raised.append(range(before + 1, store.head.alerts + 1))
             catalogue.update(store)
-            search_stamps.update(store, {*catalogue.changes(store.entries), *catalogue.changes(store.articles)})
+            search_stamps.update(store, {*store.entries.changes, *store.articles.changes})
             try:
                 for look in tuple(self.before_commit):
                     look(store, parts, range(raised[0].start, raised[-1].stop))

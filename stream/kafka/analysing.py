@@ -1,8 +1,8 @@
 """The role `analyse`: from the articles topic to the desks' input logs, exactly once and with no state."""
 
 import threading
-import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from uuid import uuid4
 
@@ -16,6 +16,7 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.reading import Batch, Reader, member
 from stream.kafka.transactions import Transactor
 from stream.replay import batches
+from stream.wallclock import WallClock
 from stream.workers import analyse_all
 
 
@@ -26,6 +27,7 @@ class Analysing:
         self.hindrance = "starting"
         self.stopping = threading.Event()
         self._cluster, self._layout = cluster, layout
+        self._clock = WallClock()
         self._name = f"analyse-{uuid4().hex}"
 
     def run(self) -> None:
@@ -49,7 +51,7 @@ class Analysing:
             while not self.stopping.is_set():
                 batch = reader.take()
                 if batch.offsets:
-                    by_desk = by_desks(batch, self._layout, analysed.partitions)
+                    by_desk = by_desks(batch, self._layout, analysed.partitions, self._clock)
                     packs = [one for desk in by_desk for one in inputs.packed(analysed.name, desk, by_desk[desk])]
                     transactor.commit(packs, batch.offsets, reader.client.group_metadata())
                     metrics.ARTICLES.inc(sum(isinstance(one, Arrival) for some in by_desk.values() for one in some))
@@ -57,7 +59,7 @@ class Analysing:
                 self.hindrance = "" if reader.client.group_metadata().generation_id > 0 else "joining its group"
 
 
-def by_desks(batch: Batch, layout: Layout, desks: int) -> dict[int, list[Input]]:
+def by_desks(batch: Batch, layout: Layout, desks: int, clock: Callable[[], float]) -> dict[int, list[Input]]:
     """Parsed, analysed and stamped."""
     found: dict[int, list[Input]] = defaultdict(list)
     parsed: list[Article] = []
@@ -75,7 +77,7 @@ def by_desks(batch: Batch, layout: Layout, desks: int) -> dict[int, list[Input]]
                     found[desk].append(item)
     with metrics.STAGE_SECONDS.labels("analyse").time():
         analyses = [analysis for some in batches(parsed) for analysis in analyse_all(some)]
-    received = time.time()
+    received = clock()
     for article, analysis, (desk, quiet) in zip(parsed, analyses, places, strict=True):
         found[desk].append(Arrival(article, analysis, received, quiet))
     return found

@@ -117,7 +117,11 @@ class Reader:
                 if position is not None and position > self._offsets.get(place, -1):
                     batch.offsets[place] = position
         self._offsets |= batch.offsets
-        self.backlog = sum(max(end - (self._position(place) or end), 0) for place, end in self._ends.items())
+        self.backlog = sum(
+            max(end - position, 0)
+            for place, end in self._ends.items()
+            if (position := self._position(place)) is not None
+        )
         if batch.offsets or not self.backlog:
             self._moved = time.monotonic()
         elif time.monotonic() - self._moved > STALLED_SECONDS:

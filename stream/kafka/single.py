@@ -13,7 +13,6 @@ from msgspec import Struct
 from operators.admission.identity import digest
 from state.inputs import Input
 from state.store import Store
-from stream import catalogue
 from stream.archives.layout import Layout
 from stream.engine import Engine
 from stream.kafka import topics
@@ -42,7 +41,7 @@ async def consume(engine: Engine, cluster: Cluster, layout: Layout, tell: Tell) 
             sender = await lane.open(lambda: Sender(cluster))
 
             def inputs_of(batch: Batch) -> Sequence[Input]:
-                inputs = by_desks(batch, layout, 1)[0]
+                inputs = by_desks(batch, layout, 1, engine.clock)[0]
                 if outputs and (rejects := rejected(known, inputs)):
                     sender.send(rejects)
                 return inputs
@@ -111,7 +110,7 @@ class Emitter:
                     await engine.apply(alongside=partial(self._save, Outlet(outlet.name, sent)))
 
     def _note(self, store: Store, *_: object) -> None:
-        self._stirred.update(catalogue.changes(store.topics))
+        self._stirred.update(store.topics.changes)
 
     def _take_stirred(self) -> list[int]:
         taken = list(islice(self._stirred, SENT_AT_ONCE))

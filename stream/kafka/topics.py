@@ -69,6 +69,8 @@ def _checked(admin: Any, cluster: Cluster, kind: Kind, partitions: int) -> Topic
 def _create(admin: Any, cluster: Cluster, kind: Kind, partitions: int) -> None:
     name, replicas = cluster.topic(kind), cluster.options.replicas
     settings = {"cleanup.policy": _policy(kind), "max.message.bytes": str(RECORD_BYTES)}
+    # By a writer's own clock, a record could be refused as from the future, or expire at once.
+    settings["message.timestamp.type"] = "LogAppendTime"
     if kind in COMPACTED:  # the open segment is never compacted, and a restore reads all of it
         settings |= {"segment.bytes": str(128 << 20), "max.compaction.lag.ms": str(86_400_000)}
     if replicas and replicas > 2:

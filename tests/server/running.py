@@ -46,6 +46,7 @@ def site():
 
         def do_POST(self):
             server.posts.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            server.on_post()
             self.send_response(204)
             self.end_headers()
 
@@ -54,6 +55,8 @@ def site():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.pages, server.posts, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        server.on_post = lambda: None
+        server.handle_error = lambda *_: None  # a client may be killed at any moment
         server.events = lambda path: [event for where, event in server.posts if where == path]
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
@@ -70,6 +73,7 @@ class Run:
                 stdout=out,
                 stderr=log,
                 env=clean | environment,
+                process_group=0,
             )
 
     def __enter__(self):

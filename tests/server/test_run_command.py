@@ -5,6 +5,7 @@ import signal
 import socket
 
 import pytest
+from crashes import survive
 from running import Run, eventually, flash, rss, site
 
 from topicwire import Client, Reader, TopicwireError, owner
@@ -35,6 +36,10 @@ def test_a_url_is_all_that_is_needed_and_a_stop_or_a_crash_loses_nothing(tmp_pat
             assert reader.article("c")
         assert json.loads(run.command("feeds", "add", f"{web.url}/other", "--json"))["id"] == 2
         assert "/other" in run.command("feeds", "export")
+
+
+def test_kill_9_loses_and_repeats_nothing(tmp_path):
+    survive(tmp_path, kills=3, seed=1)
 
 
 def test_settings_give_tokens_and_sources_and_are_followed_as_they_change(tmp_path):

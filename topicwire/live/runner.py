@@ -18,7 +18,7 @@ from state.subscriptions import SubscriptionSpec
 from stream.delivery.receivers import Terminal
 from topicwire import owner
 from topicwire.api.app import build
-from topicwire.live import disk, serving
+from topicwire.live import disk, serving, timekeeping, upkeep
 from topicwire.live.service import Service
 from topicwire.live.sources import Sources, resolve
 from topicwire.live.subscriptions import configured
@@ -104,8 +104,10 @@ class Runner:
         self._start("delivery", service.delivery.run())
         self._start("the feeds", service.feeds.run())
         self._start("the search index", service.searching.run())
+        self._start("erasing", upkeep.finish_erasing(service), may_end=True)
         least = service.settings.low_disk_mb * 1_000_000
         self._start("the disk watch", disk.watch(service.state, least, service.delivery.tell_operator))
+        self._start("the clock watch", timekeeping.watch(service.clock, service.engine, service.delivery.tell_operator))
         for name, part in parts.items():
             self._start(name, part())
         await self._follow(self._plan.sources)
@@ -162,6 +164,8 @@ class Runner:
         def ended(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             error = None if task.cancelled() else task.exception()
+            while isinstance(error, ExceptionGroup):  # from a part that runs tasks of its own
+                error = error.exceptions[0]
             if error is None and (may_end or self._service.stopping.is_set()):
                 return
             is_explained = isinstance(error, TopicwireError)

@@ -27,6 +27,7 @@ from stream.net.client import Http
 from stream.replay import batches, replay
 from topicwire import corrections, views
 from topicwire.live.search import LiveSearch
+from topicwire.live.timekeeping import clock_for
 from topicwire.queries import alerts, meaning
 from topicwire.reader import Reader
 from topicwire.settings import Settings
@@ -63,7 +64,8 @@ class Service:
         self.searching = LiveSearch(state, self._mirror)
         self._loop = Loop(self._store, self._mirror.commit_primary)
         self._long_jobs = ThreadPoolExecutor(1, "long jobs")
-        self.engine = Engine(self._loop, mirror=self._mirror)
+        self.clock = clock_for(self._store)
+        self.engine = Engine(self._loop, self.clock, self._mirror)
         self.intake = Intake()
         self.http = Http(allow_private=settings.allow_private)
         self.delivery = Delivery(self.engine, self.http, alerts.render, terminal)
@@ -94,12 +96,12 @@ class Service:
             with Reader(self.state) as reader:
                 return job(reader)
 
-        return await self._at_length(work)
+        return await self.at_length(work)
 
     async def stream(self, job: Callable[[Reader], Iterator[bytes]]) -> AsyncIterator[bytes]:
-        with await self._at_length(lambda: Reader(self.state)) as reader:
+        with await self.at_length(lambda: Reader(self.state)) as reader:
             lines = job(reader)
-            while chunk := await self._at_length(lambda: b"".join(islice(lines, 1000))):
+            while chunk := await self.at_length(lambda: b"".join(islice(lines, 1000))):
                 yield chunk
 
     async def take(self, data: bytes, content_type: str, layout: Layout, quiet: bool) -> views.Added:
@@ -143,5 +145,5 @@ class Service:
         self._mirror.close()
         self._store.close()
 
-    async def _at_length(self, work: Callable[[], Result]) -> Result:
+    async def at_length(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._long_jobs, work)

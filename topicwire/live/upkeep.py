@@ -18,7 +18,7 @@ async def retain(service: "Service", days: float | None) -> views.Retention:
         await service.engine.apply([command])
     after = await service.ask(retention)
     if after.expired > before.expired:
-        await service._at_length(service.engine.loop.store.compact)
+        await service.at_length(service.engine.loop.store.compact)
     return after
 
 
@@ -34,4 +34,4 @@ async def erase(service: "Service", erasing: upkeep.Erasing) -> views.Erasure:
 async def finish_erasing(service: "Service") -> None:
     """Also at a start: after a crash, and on a worker whose copy of the store learned of it from the changelog."""
     erasures = await service.ask(lambda store: store.head.upkeep.erasures)
-    await service._at_length(partial(scrub, service.engine.loop.store, erasures))
+    await service.at_length(partial(scrub, service.engine.loop.store, erasures))

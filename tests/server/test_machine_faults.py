@@ -1,0 +1,351 @@
+"""A full disk, a read-only folder, damage and a wrong clock. `run` is in this process, where it starts at once."""
+
+import asyncio
+import errno
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from contextlib import asynccontextmanager, contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+import pytest
+from running import flash, site
+from wires import Wire, eventful, write
+
+from operators.clock import DAY, HOUR
+from state.errors import DamagedStoreError, StoreError, TopicwireError
+from stream import engine, wallclock
+from stream.archives.layout import USUAL
+from topicwire import Reader, Tracker
+from topicwire.live import timekeeping
+from topicwire.live.runner import Plan, Runner
+from topicwire.live.service import Service, rehearse
+
+YEAR = 365 * DAY
+NOBODY = 65534
+
+
+@pytest.fixture
+def web(monkeypatch):
+    monkeypatch.setattr(engine, "TICK_SECONDS", 0.01)
+    monkeypatch.setattr(timekeeping, "CHECK_SECONDS", 0.01)
+    with site() as server:
+        yield server
+
+
+class Live:
+    def __init__(self, service, task, web):
+        self.service, self.task, self.web = service, task, web
+
+    async def post(self, *items):
+        return await self.service.take(msgspec.json.encode(items), "application/json", USUAL, quiet=False)
+
+    async def until(self, condition):
+        async with asyncio.timeout(600):
+            while not condition():
+                if self.task.done():
+                    self.task.result()
+                await asyncio.sleep(0.01)
+
+    async def told(self, words):
+        await self.until(lambda: any(words in event["data"]["title"] for event in self.web.events("/hook")))
+
+    async def state_of(self, id):
+        return await self.service.ask(lambda store: next(one.state for one in store.entries.scan() if one.id == id))
+
+    async def time(self):
+        return await self.service.ask(lambda store: store.head.clock.now)
+
+
+@asynccontextmanager
+async def running(state, web):
+    flags = {"webhooks": [f"{web.url}/hook"], "level": "minor", "terminal": False, "low_disk_mb": 0}
+    plan = Plan.read(None, flags)
+    service = Service(state, plan.settings)
+    live = Live(service, asyncio.create_task(Runner(service, plan, lambda: plan).run("http://127.0.0.1:1")), web)
+    try:
+        await live.until(lambda: service.started)
+        yield live
+    finally:
+        service.stopping.set()
+        await asyncio.wait([live.task])
+        await service.close()
+    live.task.result()
+
+
+def run(state, web, scene):
+    async def main():
+        async with running(state, web) as live:
+            await scene(live)
+
+    asyncio.run(main())
+
+
+def stored(state):
+    with Reader(state) as reader:
+        return [row["id"] for row in msgspec.to_builtins(list(reader.assignments()))]
+
+
+def outcome(state):
+    with Reader(state) as reader:
+        return list(reader.assignments()), list(reader.alerts())
+
+
+def assert_all_is_delivered(state, web):
+    async def drain(live):
+        await live.post(flash("last", "Volcano erupts on Tarsa island"))
+        await live.told("Tarsa")
+
+    run(state, web, drain)
+    delivered = list(dict.fromkeys(event["id"] for event in web.events("/hook")))
+    logged = [alert.id for alert in outcome(state)[1]]
+    assert delivered == logged[: len(delivered)]
+
+
+@pytest.fixture
+def disk(tmp_path):
+    """A folder, and a context in which its disk has little room. Without the right to mount, files have a limit."""
+    (folder := tmp_path / "disk").mkdir()
+    rehearse()  # compiling writes files too
+
+    @contextmanager
+    def filled(room):
+        with (folder / "filler").open("wb", buffering=0) as filler, pytest.raises(OSError, check=_is_full):
+            while True:
+                filler.write(bytes(1 << 20))
+        os.truncate(folder / "filler", (folder / "filler").stat().st_size - room)
+        yield "the disk is full"
+        (folder / "filler").unlink()
+
+    @contextmanager
+    def limited(room):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+        try:
+            yield "(?i)too large"
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", folder], capture_output=True).returncode:
+        yield folder / "state", limited
+    else:
+        yield folder / "state", filled
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def _is_full(error):
+    return error.errno == errno.ENOSPC
+
+
+def test_run_stops_at_a_full_disk_and_goes_on_once_there_is_room(disk, web):
+    (state, nearly_full), wire, acknowledged = disk, Wire(), []
+
+    async def post_for_ever(live):
+        with suppress(StoreError):
+            for nth in count():
+                await live.post(wire.report(wire.subject(), 0) | {"id": nth, "urgency": 1})
+                acknowledged.append(nth)
+        await asyncio.wait([live.task])
+
+    with nearly_full(room=400_000) as cause:
+        with pytest.raises(TopicwireError, match=f"Stopped, because .*{cause}"):
+            run(state, web, post_for_ever)
+        assert acknowledged and stored(state)[: len(acknowledged)] == acknowledged
+        with pytest.raises(TopicwireError, match=cause):  # as a supervisor would try
+            run(state, web, post_for_ever)
+    assert_all_is_delivered(state, web)
+    assert set(acknowledged) < set(stored(state))
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    """A file, and what an undisturbed replay makes of it."""
+    folder = tmp_path_factory.mktemp("archive")
+    with Tracker(folder / "state") as tracker:
+        tracker.replay(file := write(folder / "wire.jsonl", eventful(seed=1)))
+    return file, outcome(folder / "state")
+
+
+def test_a_replay_stops_at_a_full_disk_and_ends_as_if_it_had_not(disk, archive):
+    (state, nearly_full), (file, expected) = disk, archive
+    with nearly_full(room=400_000) as cause, pytest.raises(StoreError, match=cause), Tracker(state) as tracker:
+        tracker.replay(file, batch_size=10)
+    assert 0 < len(stored(state)) < len(expected[0])
+    with Tracker(state) as tracker:
+        tracker.replay(file)
+    assert outcome(state) == expected
+
+
+@contextmanager
+def read_only(folder):
+    """Permissions do not bind root, so it acts as nobody meanwhile."""
+    user, paths = os.geteuid(), [folder, *folder.rglob("*")]
+    for path in paths:
+        path.chmod(0o555)
+    os.seteuid(user or NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+        for path in paths:
+            path.chmod(0o755)
+
+
+def test_a_read_only_folder_can_be_queried_and_is_named_to_writers(web):
+    async def post(live):
+        await live.post(flash("dam", "Dam bursts above Port Selwyn"))
+
+    with tempfile.TemporaryDirectory(prefix="topicwire-") as folder:  # `tmp_path` is closed to other users
+        run(state := Path(folder) / "state", web, post)
+        assert stored(state) == ["dam"]
+        with read_only(Path(folder)):
+            assert stored(state) == ["dam"]
+            for place in (state, Path(folder) / "new"):
+                with pytest.raises(StoreError, match="read-only"):
+                    run(place, web, post)
+                with pytest.raises(StoreError, match="read-only"):
+                    Tracker(place)
+        assert_all_is_delivered(state, web)
+        assert stored(state) == ["dam", "last"]
+
+
+def spoil(file, share=0.5):
+    intact = file.read_bytes()
+    start = int(len(intact) * share)
+    file.write_bytes(intact[:start] + bytes(byte ^ 0xFF for byte in intact[start : start + 20]) + intact[start + 20 :])
+    return intact
+
+
+def test_neither_run_nor_a_replay_tracks_on_from_a_damaged_store(tmp_path, web, archive):
+    file, expected = archive
+    with Tracker(tmp_path) as tracker:
+        tracker.replay(file)
+    [table] = (tmp_path / "store").glob("*.sst")
+    intact = spoil(table, 0.8)  # among the traces of the window
+    with pytest.raises(TopicwireError, match=r"is damaged: .*restore"):
+        run(tmp_path, web, None)
+    with pytest.raises(DamagedStoreError), Tracker(tmp_path) as tracker:
+        tracker.replay(write(tmp_path / "more.jsonl", [flash("dam", "Dam bursts above Port Selwyn")]))
+    table.write_bytes(intact)
+    assert outcome(tmp_path) == expected
+
+
+def test_a_damaged_search_index_is_built_again_while_news_goes_on(tmp_path, web):
+    async def post_and_search(live):
+        await live.post(flash(str(len(stored(tmp_path))), f"Dam bursts above {wire.word().title()}"))
+        found = await live.service.searching.search("dam", None, {})
+        assert found.total == len(stored(tmp_path))
+
+    wire = Wire()
+    run(tmp_path, web, post_and_search)
+    for pattern in ("*.idx", "meta.json"):
+        spoil(next((tmp_path / "search").glob(pattern)))
+        run(tmp_path, web, post_and_search)
+
+
+class Machine:
+    """Its clock can be set wrong, and true time can be made to pass."""
+
+    def __init__(self):
+        self.error = self.passed = 0.0
+
+    def true(self):
+        return time.time() + self.passed
+
+    def at(self, seconds=0.0):
+        return datetime.fromtimestamp(self.true() + seconds, UTC).isoformat()
+
+    def clock(self):
+        return wallclock.WallClock(lambda: self.true() + self.error, self.true)
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    made = Machine()
+    monkeypatch.setattr(timekeeping, "WallClock", made.clock)
+    return made
+
+
+@pytest.mark.parametrize("jump", [30 * 60, -30 * 60, 10 * YEAR, -10 * YEAR])
+def test_a_jump_of_the_clock_ends_no_embargo_and_holds_up_no_alert(tmp_path, web, machine, jump):
+    async def scene(live):
+        await live.post(flash("held", "Central bank doubles interest rates", embargo=machine.at(25 * 60)))
+        machine.error = jump
+        await live.told("clock has jumped")
+        await live.post(flash("dam", "Dam bursts above Port Selwyn", published=machine.at()))
+        await live.told("Selwyn")
+        assert await live.state_of("held") == "embargoed"
+        assert abs(await live.time() - machine.true()) < 20 * 60
+        machine.error, machine.passed = 0, HOUR
+        await live.told("Central bank")
+
+    run(tmp_path, web, scene)
+
+
+@pytest.mark.parametrize("error", [5 * HOUR, 10 * YEAR])
+def test_a_store_recovers_from_a_start_under_a_fast_clock(tmp_path, web, machine, caplog, error):
+    async def wrong(live):
+        await live.post(*(one | {"published": None} for one in eventful(seed=1)[:60]))
+
+    async def right(live):
+        await live.post(flash("held", "Central bank doubles interest rates", embargo=machine.at(HOUR)))
+        assert await live.state_of("held") == "embargoed"
+        assert await live.time() <= machine.true()
+        assert (
+            await live.service.ask(lambda store: max(one.last for one in store.stories.scan() if one.reports))
+            <= machine.true()
+        )
+        machine.passed = 2 * HOUR
+        await live.told("Central bank")
+
+    machine.error = error
+    run(tmp_path, web, wrong)
+    machine.error = 0
+    run(tmp_path, web, right)
+    assert "is set back" in caplog.text
+
+
+def test_a_start_under_a_slow_clock_goes_on_from_the_time_of_the_news(tmp_path, web, machine):
+    async def post(live):
+        await live.post(flash(str(machine.error), f"Dam bursts above {wire.word()}", published=machine.at()))
+        if machine.error:
+            await live.told("clock has jumped back")
+        assert abs(await live.time() - machine.true()) < HOUR
+
+    wire = Wire()
+    for machine.error in (0, -10 * YEAR, 0):
+        run(tmp_path, web, post)
+
+
+@pytest.mark.parametrize(("jump", "dates", "patience"), [(HOUR, 0, 600), (YEAR, 0, DAY), (YEAR, 3, 0)])
+def test_a_jump_is_followed_once_it_has_lasted_or_the_news_bears_it_out(jump, dates, patience):
+    wall, uptime = 1e9, 0.0
+    clock = wallclock.WallClock(lambda: wall + uptime, lambda: uptime)
+    wall += jump
+    assert clock() == 1e9
+    clock.dates, uptime = [wall] * dates, patience
+    assert (clock(), clock.doubt) == (wall + uptime, "")
+    wall -= jump
+    assert clock() == wall + uptime
+
+
+def test_after_a_week_down_what_fell_due_is_delivered_and_nothing_fades(tmp_path, web, machine):
+    async def before(live):
+        await live.post(*(one | {"published": None} for one in wire.days(0, 6, [wire.subject(), wire.subject()])))
+        await live.post(flash("held", "Central bank doubles interest rates", embargo=machine.at(2 * DAY)))
+        assert await live.service.ask(lambda store: store.head.standing)
+
+    async def after(live):
+        await live.told("Central bank")
+
+    wire = Wire()
+    run(tmp_path, web, before)
+    machine.passed = 7 * DAY
+    run(tmp_path, web, after)
+    assert_all_is_delivered(tmp_path, web)
+    assert not {"topicwire.topic.faded", "topicwire.topic.surging"} & {alert.type for alert in outcome(tmp_path)[1]}
