@@ -32,6 +32,7 @@ _MEANINGS = {name: (field, rank) for field, names in _USUAL_NAMES.items() for ra
 _HOLDS_BACK = ("status", "embargo")  # of two values, the one passed over might be the kill
 _NAMES_OF_TEXT = ("name", "main", "rendered", "title", "text", "value", "$date", "$oid")
 _QUALIFIERS = re.compile(r"^(?:article|news)|(?:utc|gmt)$")  # as in "Article Date" and "Published (UTC)"
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")  # how spreadsheets write a bare day
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
@@ -43,7 +44,12 @@ def simplified(key: object) -> str:
     >>> simplified(" Published_At ")
     'publishedat'
     """
-    return re.sub(r"[\W_]+", "", key.casefold()) if isinstance(key, str) else ""
+    return _NOT_LETTERS.sub("", key.casefold()) if isinstance(key, str) else ""
+
+
+def are_unusual(keys: tuple[object, ...]) -> bool:
+    """A cache may keep only the latest of such sets of keys, or it could come to hold gigabytes."""
+    return sum(len(key) + 50 for key in keys if isinstance(key, str)) > 50_000
 
 
 @lru_cache(maxsize=256)
@@ -53,6 +59,9 @@ def columns_among(keys: tuple[object, ...], layout: Layout) -> Columns:
     >>> columns_among(("Summary", "Rubrik", "TEXT", "desk"), Layout((("title", "rubrik"),)))
     {'body': ('TEXT', 'Summary'), 'title': ('Rubrik',)}
     """
+    if are_unusual(keys):
+        columns_among.cache_clear()
+    keys = tuple(dict.fromkeys(keys))
     chosen = {field: _keys_named(name, keys) for field, name in layout.columns}
     taken = {key for found in chosen.values() for key in found}
     ranked: dict[str, list[tuple[float, object]]] = {}
@@ -87,11 +96,12 @@ def plain_fields(record: Mapping[Any, object], columns: Columns) -> dict[str, ob
 
 
 def _first_given(record: Mapping[Any, object], field: str, keys: tuple[Any, ...]) -> object:
-    given = [(simplified(key), value) for key in keys if (value := record[key]) is not None and not _is_gap(value)]
-    if not given:
-        return None
-    name, first = given[0]
-    for other, value in given[1:]:
+    given = [(key, value) for key in keys if (value := record[key]) is not None and not _is_gap(value)]
+    if len(given) < 2:
+        return given[0][1] if given else None
+    name, first = simplified(given[0][0]), given[0][1]
+    for key, value in given[1:]:
+        other = simplified(key)
         if (other == name or field in _HOLDS_BACK) and value != first:
             raise TopicwireError(f"{field} is given twice, with different values")
         if _QUALIFIERS.sub("", other) == "time" and isinstance(first, str) and _TIME_OF_DAY.match(str(value)[:5]):

@@ -126,11 +126,9 @@ def _from_words(text: str) -> float:
     text = _ZONE_REMARKS.sub(" ", text).replace(".M.", "M")  # dateutil takes the M of A.M. for a zone
     try:
         # dateutil fills gaps from a default, so a gap shows as a difference between two defaults.
-        first, second = (
-            _PARSER.parse(text, default=default, tzinfos=_zone)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
-        )
-        complete = first == second
+        first = _PARSER.parse(text, default=datetime(2000, 1, 1), tzinfos=_zone)
+        may_have_gap = first.year == 2000 or first.month == 1 or first.day <= 7  # a weekday moves the default day on
+        complete = not may_have_gap or first == _PARSER.parse(text, default=datetime(2004, 3, 15), tzinfos=_zone)
     except LookupError as error:
         raise ValueError(f"has an unknown or ambiguous time zone, {error}; give an offset such as +05:30") from None
     except (ValueError, ArithmeticError):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-import zlib
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from io import BufferedIOBase
@@ -13,17 +13,26 @@ from typing import cast
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.layout import USUAL, Layout
-from stream.archives.limits import broken_off
+from stream.archives.limits import MAX_REJECTS_IN_A_ROW
 from stream.archives.plain import without_surrogates
-from stream.formats.detection import ENDINGS, ending_of, read_stream, unpacked
+from stream.archives.unpacking import READ_ERRORS, broken_off, unpacked
+from stream.formats.detection import ENDINGS, ending_of, read_stream
 
 STANDARD_INPUT = "-"
+_GIVEN_UP = f"the file is over the limit of {MAX_REJECTS_IN_A_ROW:,} bad items in a row, and the rest is not read"
 
 
 def read_archives(paths: Sequence[str], layout: Layout | None = None) -> Iterator[Article | Reject]:
     """Read files, folders and `-` in the order given. A path that will not do raises at once, before any is read."""
     files = [file for path in paths for file in _archives_at(path)]
     return chain.from_iterable(_read(file, layout or USUAL) for file in files)
+
+
+def last_saved(paths: Sequence[str]) -> float:
+    """The time that stands in for the dates of an archive without any: when its latest file was saved, or now."""
+    files = [Path(file) for path in paths if path != STANDARD_INPUT for file in _archives_at(path)]
+    saved = max((file.stat().st_mtime for file in files), default=0)
+    return float(int(saved if 0 < saved < time.time() else time.time()))
 
 
 def _archives_at(path: str) -> list[str]:
@@ -76,13 +85,17 @@ def _read(file: str, layout: Layout) -> Iterator[Article | Reject]:
                 reading = read_stream(unpacked(cast(BufferedIOBase, source)), name, layout)
             except TopicwireError as error:
                 yield Reject(name, 1, str(error), "")
-            except (EOFError, OSError, zlib.error) as error:
+            except READ_ERRORS as error:
                 yield broken_off(name, 1, error)
             else:
-                if (first := next(reading.items, None)) is not None:
-                    yield first
-                    yield from reading.items
-                elif not piped:
+                item, bad = None, 0
+                for item in reading.items:
+                    bad = bad + 1 if type(item) is Reject else 0
+                    if bad > MAX_REJECTS_IN_A_ROW and isinstance(item, Reject):
+                        yield Reject(name, item.line, _GIVEN_UP, "")
+                        break
+                    yield item
+                if item is None and not piped:
                     yield Reject(name, 1, "the file holds no articles", "")
     except OSError as error:
         raise _unreadable(name, error) from None

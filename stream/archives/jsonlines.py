@@ -1,7 +1,6 @@
 """JSON Lines: one article on each line."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from io import BufferedIOBase
 
@@ -11,9 +10,10 @@ from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.columns import plain_fields
 from stream.archives.layout import FIELDS, USUAL, Layout
-from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_REJECT_BYTES, TOO_LARGE, broken_off
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_REJECT_BYTES, TOO_LARGE
 from stream.archives.plain import parse_decoded
-from stream.archives.records import read_json, shape_of
+from stream.archives.records import TOO_DEEP, read_json, shape_of
+from stream.archives.unpacking import READ_ERRORS, broken_off
 
 _all_plain = frozenset(FIELDS).issuperset
 _decode_strictly = msgspec.json.Decoder(dict[str, object]).decode
@@ -28,12 +28,14 @@ def read_json_lines(stream: BufferedIOBase, file: str, layout: Layout = USUAL) -
                 yield _reject(file, number, TOO_LARGE, line)
                 while line and not line.endswith(b"\n"):
                     line = stream.readline(1 << 16)
+            elif line.isspace():
+                pass
             elif article := _parse_simple_line(line, layout):
                 yield article
             else:
                 yield from _read_other_line(line, file, number, layout)
             number += 1
-    except (EOFError, OSError, zlib.error) as error:
+    except READ_ERRORS as error:
         yield broken_off(file, number, error)
 
 
@@ -70,8 +72,10 @@ def _decode_leniently(line: bytes) -> dict[str, object] | None:
     except json.JSONDecodeError as error:
         fault = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
         raise TopicwireError(f"the line is not one JSON object ({fault})") from None
-    except (ValueError, RecursionError):
-        raise TopicwireError("the line holds a number too long or nesting too deep to read") from None
+    except ValueError:
+        raise TopicwireError("the line holds a number too long to read") from None
+    except RecursionError:
+        raise TopicwireError(TOO_DEEP) from None
     if not isinstance(fields, dict):
         raise TopicwireError("the line is not one JSON object; write each article as {...} on a line of its own")
     return fields

@@ -76,11 +76,12 @@ class _SortedSpool(Generic[Item]):
 class OrderedArchive:
     """All of an input, ready to be read as often as needed."""
 
-    def __init__(self, articles: _SortedSpool[Article], rejects: _SortedSpool[Reject]) -> None:
+    def __init__(self, articles: _SortedSpool[Article], rejects: _SortedSpool[Reject], undated: bool) -> None:
         self._articles = articles
         self._rejects = rejects
         self.total = articles.count
         self.rejected = rejects.count
+        self.undated = undated  # it has articles, and none has a date
 
     def articles(self) -> Iterator[Article]:
         """The articles in time order."""
@@ -124,7 +125,7 @@ def in_time_order(items: Iterable[Article | Reject], run_bytes: int = RUN_BYTES)
         articles.reverses_ties = falls and never_rises
         articles.spill()
         rejects.spill()
-        yield OrderedArchive(articles, rejects)
+        yield OrderedArchive(articles, rejects, bool(articles.count) and time == -math.inf)
 
 
 @contextmanager

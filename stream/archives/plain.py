@@ -5,12 +5,14 @@ import reprlib
 from collections.abc import Mapping
 from contextlib import suppress
 
+from msgspec.structs import asdict
+
 from state.articles import Article, Status
 from state.errors import TopicwireError
 from stream.archives.columns import columns_among, plain_fields
 from stream.archives.dates import EARLIEST, LATEST, parse_time
 from stream.archives.layout import USUAL, DateOrder, Layout
-from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_ID_LENGTH, TOO_LARGE
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_CATEGORIES, MAX_ID_LENGTH, MAX_LABEL_LENGTH, TOO_LARGE
 from stream.formats.markup import as_text
 
 UNTIL_FURTHER_NOTICE = "until further notice"
@@ -25,6 +27,7 @@ _STATUSES: dict[str, Status] = {
     "cancelled": "canceled",
     "killed": "canceled",
 }
+_LONG_LABELS = f"source, url, version, language and slug are over the limit of {MAX_LABEL_LENGTH:,} characters"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _brief = reprlib.Repr()
@@ -71,6 +74,16 @@ def parse_decoded(fields: Mapping[str, object], dates: DateOrder | None = None, 
     return _article(sound, status, dates, maybe_html)
 
 
+def check_article(article: Article) -> None:
+    """For one that another process says that it has parsed."""
+    fields = asdict(article)
+    for name in ("published", "updated", "embargo"):
+        if (time := fields.pop(name)) is not None and not EARLIEST <= time <= LATEST:
+            raise _refusal(name, time, "is not between the years 1800 and 2199")
+    text = {} if article.title.strip() or article.body.strip() else {"title": "a notice, which needs none"}
+    parse_fields(fields | text | {"status": "usable"}, maybe_html=False)
+
+
 def without_surrogates(text: str) -> str:
     """Replace what UTF-8 cannot hold, such as half of an emoji, with U+FFFD."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
@@ -96,6 +109,9 @@ def _article(fields: Mapping[str, object], status: Status, dates: DateOrder | No
         () if (value := get("categories")) is None else _categories(value),
         "" if (value := get("slug")) is None else _text("slug", value).strip(),
     )
+    labels = len(article.source) + len(article.url) + len(article.version) + len(article.language) + len(article.slug)
+    if labels > MAX_LABEL_LENGTH:
+        raise TopicwireError(_LONG_LABELS)
     if not (article.title.strip() or article.body.strip()):
         if status == "usable":
             raise TopicwireError("the article has neither a title nor a body")
@@ -168,12 +184,16 @@ def _time(name: str, value: object, dates: DateOrder | None) -> float | None:
 
 
 def _urgency(value: object) -> int | None:
-    digit = _text("urgency", value).strip().removesuffix(".0")
-    if len(digit) > 1 or digit not in "0123456789":
-        raise _refusal("urgency", value, "is not a whole number from 0 to 9")
-    return int(digit) if digit else None
+    if not (text := _text("urgency", value).strip()):
+        return None
+    with suppress(ValueError):
+        if (number := float(text)) in range(10):
+            return int(number)
+    raise _refusal("urgency", value, "is not a whole number from 0 to 9")
 
 
 def _categories(value: object) -> tuple[str, ...]:
     members = value if isinstance(value, list) else [value]
+    if len(members) > MAX_CATEGORIES:
+        raise TopicwireError(f"the article is over the limit of {MAX_CATEGORIES:,} categories")
     return tuple([name for member in members if (name := _text("category", member).strip())])

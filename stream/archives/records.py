@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from state.articles import Article
 from state.errors import TopicwireError
-from stream.archives.columns import Columns, columns_among, plain_fields, simplified
+from stream.archives.columns import Columns, are_unusual, columns_among, plain_fields, simplified
 from stream.archives.layout import Layout
 from stream.archives.plain import parse_fields
 from stream.formats.jsonfeed import is_json_feed, read_json_feed
 from stream.formats.ninjs import is_ninjs, read_ninjs
 from stream.formats.reading import Reading, outcomes
+
+TOO_DEEP = "the JSON is nested too deep, past the limit of about 1,000 levels"
 
 _ENVELOPES = frozenset(
     {"articles", "items", "item", "data", "results", "docs", "records", "entries", "posts", "stories", "news", "rows"}
@@ -35,6 +37,8 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=256)
 def shape_of(keys: tuple[str, ...], layout: Layout) -> Shape:
+    if are_unusual(keys):
+        shape_of.cache_clear()
     columns = columns_among(keys, layout)
     ninjs = not layout.columns and is_ninjs(keys)
     has_text = "title" in columns or "body" in columns
@@ -58,8 +62,10 @@ def decode_json(data: bytes) -> object:
     except json.JSONDecodeError as error:
         fault = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
         raise TopicwireError(f"the JSON is malformed ({fault})") from None
-    except (ValueError, RecursionError):
-        raise TopicwireError("the JSON holds a number too long or nesting too deep to read") from None
+    except ValueError:
+        raise TopicwireError("the JSON holds a number too long to read") from None
+    except RecursionError:
+        raise TopicwireError(TOO_DEEP) from None
 
 
 def _values_in(text: str) -> list[object]:

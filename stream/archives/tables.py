@@ -2,8 +2,7 @@
 
 import csv
 import re
-import zlib
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BufferedIOBase, StringIO, TextIOWrapper
@@ -14,14 +13,15 @@ from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.columns import Columns, columns_among, plain_fields
 from stream.archives.layout import Layout
-from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_REJECT_BYTES, TOO_LARGE, broken_off
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_REJECT_BYTES, TOO_LARGE
 from stream.archives.plain import parse_decoded, without_surrogates
+from stream.archives.unpacking import READ_ERRORS, broken_off
 
 _SEPARATORS = "\t,;|"  # the tab first, so that commas do not split a table of one column
 _ROWS_SEARCHED = 50
 _MOST_LINES_REREAD = 100
 _GAPS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-"})
-_NOT_UTF_8 = "is not UTF-8 text; save the file as CSV UTF-8"
+_JSON_MEMBER = re.compile(r'\s*"[^"]*"\s*:')
 
 
 class Header(NamedTuple):
@@ -36,7 +36,7 @@ def find_header(head: bytes, layout: Layout) -> Header | None:
     lines = list(islice(StringIO(head.decode("utf-8-sig", "replace"), newline=""), _ROWS_SEARCHED))
     candidates = []
     for number, line in enumerate(lines, 1):
-        for separator in _SEPARATORS:
+        for separator in "" if _JSON_MEMBER.match(line) else _SEPARATORS:
             with suppress(csv.Error):
                 names = tuple(name.strip() for name in next(csv.reader([line], delimiter=separator), ()))
                 columns = columns_among(names, layout)
@@ -102,13 +102,13 @@ def _read_rows(lines: _Lines, file: str, header: Header, layout: Layout) -> Iter
                     cells = _unquoted(lines, header)
                 if cells is None:
                     return
-                if article := _parse_row(cells, header, layout):
+                if any(cells) and (article := _parse_row(cells, header, layout)):
                     yield article
             except TopicwireError as error:
                 yield Reject(
                     file, lines.number, str(error), without_surrogates("".join(lines.row)[:MAX_REJECT_BYTES]).rstrip()
                 )
-    except (EOFError, OSError, zlib.error) as error:
+    except READ_ERRORS as error:
         yield broken_off(file, lines.number, error)
 
 
@@ -130,14 +130,14 @@ def _parse_row(cells: list[str], header: Header, layout: Layout) -> Article | No
     if any(cells[width:]) or (len(cells) == 1 and width > 2):
         advice = "; put quotation marks round a cell that holds the separator" if len(cells) > width else ""
         raise TopicwireError(f"the header has {width} cells and the row has {len(cells)}{advice}")
-    record = dict.fromkeys(header.names, "")
+    record: dict[str, str] = defaultdict(str)
     for name, cell in zip(header.names, cells, strict=False):
         record[name] = record[name] or cell
     fields = plain_fields(record, header.columns)
     for field, value in fields.items():
         if isinstance(value, str):
             if without_surrogates(value) != value:
-                raise TopicwireError(f"the row {_NOT_UTF_8}")
+                raise TopicwireError("the row is not UTF-8 text; save the file as CSV UTF-8")
             if field not in ("title", "body") and value.lower() in _GAPS:
                 fields[field] = None
     if isinstance(categories := fields.get("categories"), str):

@@ -11,7 +11,8 @@ from state.errors import TopicwireError
 from state.feeds import Condition, Feed, Health, Position
 from stream.engine import Engine
 from stream.feeds import health, register
-from stream.feeds.fetcher import Fetcher, Harvest, StatusError
+from stream.feeds.fetcher import Fetcher, StatusError
+from stream.feeds.harvest import Harvest
 from stream.net.client import MAX_RETRY_AFTER, DeadlineError
 from stream.replay import batches
 

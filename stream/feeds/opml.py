@@ -9,13 +9,16 @@ from lxml import etree
 
 from state.errors import TopicwireError
 from state.feeds import FeedSpec, FeedView
+from stream.archives.limits import check_document
 from stream.feeds.health import one_line
+from stream.feeds.register import MAX_FEEDS
+from stream.formats.trees import name_of, parse_xml
 from stream.net import urls
 from stream.net.errors import RefusedError
 
 WELL_KNOWN = Path(__file__).with_name("well-known.opml")
 MAX_BYTES = 10_000_000
-_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
+_FIELDS = ("xmlurl", "title", "text")
 log = logging.getLogger(__name__)
 
 
@@ -37,20 +40,15 @@ def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
         raise TopicwireError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes.")
     if not data.strip():
         raise TopicwireError(f"{name} is empty.")
-    if b"\0" not in data:  # not UTF-16
-        data = _BARE_AMPERSAND.sub(b"&amp;", data.lstrip())  # lists written by hand seldom escape their URLs
     try:
-        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
-    except etree.XMLSyntaxError as error:
-        raise TopicwireError(f"{name} is not OPML: its XML is broken at line {error.lineno}.") from None
-    if etree.QName(root).localname.lower() != "opml":
-        raise TopicwireError(f"{name} is not OPML: it does not start with <opml>.")
-    declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
-        raise TopicwireError(f"{name} defines XML entities, which are never expanded.")
+        root, fault = parse_xml(check_document(data))
+    except TopicwireError as error:
+        raise TopicwireError(f"{name} is not OPML: {error}.") from None
+    if fault or name_of(root).lower() != "opml":
+        raise TopicwireError(f"{name} is not OPML: {fault or 'it does not start with <opml>'}.")
     specs: dict[str, FeedSpec] = {}
     for outline in root.iter(etree.Element):
-        fields = {str(key).lower(): str(value).strip() for key, value in outline.items()}
+        fields = {low: outline.get(key, "").strip() for key in outline.attrib if (low := str(key).lower()) in _FIELDS}
         if not fields.get("xmlurl"):
             continue
         url = re.sub(r"^feed:(?=http)", "", re.sub(r"^feed://", "http://", fields["xmlurl"]))
@@ -62,6 +60,8 @@ def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
         title = fields.get("title") or fields.get("text", "")
         # Readers use the URL for want of a title, and a name is shown as it is.
         specs.setdefault(url, FeedSpec(url, "" if "://" in title else title))
+        if len(specs) > MAX_FEEDS:
+            raise TopicwireError(f"{name} is over the limit of {MAX_FEEDS:,} feeds.")
     if not specs:
         raise TopicwireError(f"{name} lists no feeds: no outline has a web address as its xmlUrl.")
     return list(specs.values())

@@ -12,6 +12,9 @@ from stream.feeds import fulltext, health
 from stream.net import urls
 from stream.net.client import check_headers
 
+MAX_FEEDS = 20_000
+LEAST_POLL_SECONDS = 0.01
+
 
 def checked(spec: FeedSpec) -> FeedSpec:
     """The spec with its URL in normal form, or an error that says what is wrong with it."""
@@ -19,8 +22,8 @@ def checked(spec: FeedSpec) -> FeedSpec:
     if urls.MASK in spec.url:
         raise TopicwireError(f"The URL {urls.redact(spec.url)} has {urls.MASK} in place of a secret; give it in full.")
     check_headers(spec.headers)
-    if spec.poll_seconds is not None and not 0 < spec.poll_seconds < inf:
-        raise TopicwireError("A feed's poll_seconds must be more than 0.")
+    if spec.poll_seconds is not None and not LEAST_POLL_SECONDS <= spec.poll_seconds < inf:
+        raise TopicwireError(f"A feed's poll_seconds must be {LEAST_POLL_SECONDS} or more.")
     if spec.silent_hours is not None and not 0 <= spec.silent_hours < inf:
         raise TopicwireError("A feed's silent_hours must be 0 or more.")
     if spec.full_text:
@@ -59,6 +62,8 @@ def plan_additions(store: Store, specs: Iterable[FeedSpec], trusted: bool) -> li
             raise TopicwireError(f"Feed {number} comes from the flags or the settings file, so change it there.")
         else:
             feeds.append(Feed(number, spec, trusted, "added"))
+    if len({feed.number for feed in (*followed(store), *feeds)}) > MAX_FEEDS:
+        raise TopicwireError(f"That would pass the limit of {MAX_FEEDS:,} feeds.")
     return feeds
 
 

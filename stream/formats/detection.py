@@ -1,11 +1,8 @@
 """Tells the format from the first bytes and hands them to its reader: one path for files, feeds and requests."""
 
-import gzip
 import re
-import zlib
-from io import BufferedIOBase, BufferedReader, RawIOBase
+from io import BufferedIOBase, BufferedReader
 from pathlib import PurePath
-from typing import Any
 
 from state.errors import TopicwireError
 from stream.archives.jsonlines import read_json_lines
@@ -13,16 +10,15 @@ from stream.archives.layout import Layout
 from stream.archives.limits import MAX_DOCUMENT_BYTES, check_document
 from stream.archives.records import decode_json, read_json
 from stream.archives.tables import find_header, read_table
+from stream.archives.unpacking import BUFFER_BYTES, Previewed
 from stream.formats.reading import Reading
 
 _LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
 ENDINGS = (*_LINES, ".json", *_TABLES, ".xml", ".rss", ".atom", ".rdf", ".nitf", ".newsml")
-GZIP_MARK = b"\x1f\x8b"
 
-_HEAD_BYTES = 1 << 18
 _BEFORE_CONTENT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and space
-_WEB_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_WEB_PAGE = re.compile(rb"(?:\s|<\?[^>]*>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html|head|body)\b", re.I | re.S)
 _ARRAY = re.compile(rb"\[[\s\0]*[{\]]")
 _INDENTED = re.compile(rb'\{\r?\n\s*"')
 _OBJECT_ON_A_LATER_LINE = re.compile(rb'[^\s\[,:]\s{0,20}\n[ \t]{0,20}\{ ?"')
@@ -34,44 +30,12 @@ _OTHER_FILES = {
 }
 
 
-class _Previewed(RawIOBase):
-    """A stream whose first bytes can be seen before it is read, even from a pipe."""
-
-    def __init__(self, source: BufferedIOBase, size: int) -> None:
-        self._source = source
-        self._fault: Exception | None = None
-        head = bytearray()
-        try:
-            while len(head) < size and (more := source.read1(size - len(head))):
-                head += more
-        except (EOFError, OSError, zlib.error) as fault:
-            if not head:
-                raise
-            self._fault = fault  # raised at its place, so that the lines before it are kept
-        self.head = bytes(head)
-        self._unread = memoryview(self.head)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if self._unread:
-            count = min(len(buffer), len(self._unread))
-            buffer[:count], self._unread = self._unread[:count], self._unread[count:]
-            return count
-        if self._fault:
-            raise self._fault
-        return self._source.readinto1(buffer)
-
-
 def ending_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def unpacked(source: BufferedIOBase) -> BufferedIOBase:
-    raw = _Previewed(source, len(GZIP_MARK))
-    stream = BufferedReader(raw, _HEAD_BYTES)
-    return gzip.GzipFile(fileobj=stream) if raw.head == GZIP_MARK else stream
+def is_web_page(data: bytes) -> bool:
+    return _WEB_PAGE.match(data[:BUFFER_BYTES].lstrip(_BEFORE_CONTENT)) is not None
 
 
 def read_stream(source: BufferedIOBase, name: str, layout: Layout, base_url: str = "", ending: str = "") -> Reading:
@@ -79,14 +43,14 @@ def read_stream(source: BufferedIOBase, name: str, layout: Layout, base_url: str
 
     The content decides. The name's ending, or the one given, settles only what the content leaves open.
     """
-    raw = _Previewed(source, _HEAD_BYTES)
-    stream = BufferedReader(raw, _HEAD_BYTES)
+    raw = Previewed(source, BUFFER_BYTES)
+    stream = BufferedReader(raw, BUFFER_BYTES)
     start = raw.head.lstrip(_BEFORE_CONTENT)
     ending = ending or ending_of(name)
     has_lines = _OBJECT_ON_A_LATER_LINE.search(start) is not None
 
     if start.startswith(b"<"):
-        if _WEB_PAGE.match(start):
+        if is_web_page(start):
             raise TopicwireError("this is a web page, not a feed or an archive")
         from stream.formats.xmlformats import read_xml
 
@@ -101,6 +65,8 @@ def read_stream(source: BufferedIOBase, name: str, layout: Layout, base_url: str
         header = find_header(raw.head, layout)
         if header and (header.line == 1 or not has_lines or ending in _TABLES):
             return Reading("table", "", read_table(stream, name, header, layout))
+        if ending == ".json" and not has_lines:  # its reader says what stands in the way
+            return read_json(decode_json(_whole(stream)), name, layout, base_url)
         if not (has_lines or ending in _LINES or _is_endless_line(raw.head)):
             raise TopicwireError(_why_unknown(raw.head, layout))
     return Reading("jsonl", "", read_json_lines(stream, name, layout))
@@ -111,7 +77,7 @@ def _whole(stream: BufferedIOBase) -> bytes:
 
 
 def _is_endless_line(head: bytes) -> bool:
-    return len(head) == _HEAD_BYTES and b"\n" not in head and b"\0" not in head
+    return len(head) == BUFFER_BYTES and b"\n" not in head and b"\0" not in head
 
 
 def _why_unknown(head: bytes, layout: Layout) -> str:

@@ -1,6 +1,5 @@
 """One document in memory, of any supported format: a request's body, a feed, a record or a dropped file."""
 
-import zlib
 from io import BytesIO
 
 from msgspec import Struct
@@ -8,11 +7,10 @@ from msgspec import Struct
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.layout import USUAL, Layout
-from stream.archives.limits import MAX_DOCUMENT_BYTES, check_document
+from stream.archives.limits import MAX_DOCUMENT_BYTES, MAX_REJECTS, check_document
 from stream.archives.plain import without_surrogates
-from stream.formats.detection import GZIP_MARK, read_stream, unpacked
-
-MAX_REJECTS = 10_000
+from stream.archives.unpacking import GZIP_MARK, READ_ERRORS, unpacked
+from stream.formats.detection import read_stream
 
 _ENDINGS_BY_TYPE = {
     "application/jsonl": ".jsonl",
@@ -32,7 +30,13 @@ class Document(Struct, frozen=True):
 
 
 def read_document(
-    data: bytes, name: str, *, base_url: str = "", content_type: str = "", layout: Layout | None = None
+    data: bytes,
+    name: str,
+    *,
+    base_url: str = "",
+    content_type: str = "",
+    layout: Layout | None = None,
+    max_bytes: int = MAX_DOCUMENT_BYTES,
 ) -> Document:
     """Read the articles in their order in the document, opening no path or URL. Rejects and errors carry `name`.
 
@@ -44,25 +48,25 @@ def read_document(
     articles: list[Article] = []
     rejects: list[Reject] = []
     try:
-        reading = read_stream(BytesIO(_content(data)), name, layout or USUAL, base_url, ending)
+        reading = read_stream(BytesIO(_content(data, max_bytes)), name, layout or USUAL, base_url, ending)
         for item in reading.items:
             if isinstance(item, Article):
                 articles.append(item)
             elif len(rejects) < MAX_REJECTS:
                 rejects.append(item)
             else:
-                raise TopicwireError(f"over {MAX_REJECTS:,} items are bad; of the first, {rejects[0].cause}")
+                raise TopicwireError(f"it is over the limit of {MAX_REJECTS:,} bad items; first, {rejects[0].cause}")
     except TopicwireError as error:
         raise TopicwireError(f"Cannot read {name}: {error}.") from None
     return Document(reading.title, articles, rejects, reading.kind)
 
 
-def _content(data: bytes) -> bytes:
+def _content(data: bytes, max_bytes: int) -> bytes:
     if data.startswith(GZIP_MARK):
         try:
-            data = unpacked(BytesIO(data)).read(MAX_DOCUMENT_BYTES + 1)
-        except (EOFError, OSError, zlib.error):
+            data = unpacked(BytesIO(data)).read(max_bytes + 1)
+        except READ_ERRORS:
             raise TopicwireError("the compressed document is damaged or cut short") from None
-    if not check_document(data).strip():
+    if not check_document(data, max_bytes).strip():
         raise TopicwireError("the document is empty")
     return data

@@ -8,9 +8,14 @@ from urllib.parse import urljoin, urlsplit
 from msgspec.structs import replace
 
 from state.articles import Article, Reject
+from state.errors import TopicwireError
+from stream.archives.limits import MAX_FEED_ENTRIES
 from stream.archives.plain import parse_fields
 from stream.formats.reading import NoTextError
 
+LONGEST_FEED_TITLE = 300
+_LONGEST_LINK = 8_192
+_LONGEST_BASE = 2_048  # every entry of a feed pays for it
 _GENERIC_LABELS = frozenset({"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"})
 
 
@@ -25,8 +30,10 @@ def public_base(url: str) -> str:
 
 def resolve(base: str, link: str) -> str:
     """An absolute link to the web, or nothing."""
+    if not (link := link.strip()) or len(link) > _LONGEST_LINK:
+        return ""
     try:
-        url = urljoin(base, link.strip()) if link.strip() else ""
+        url = urljoin(base if len(base) <= _LONGEST_BASE else "", link)
         return url if urlsplit(url).scheme in ("http", "https") else ""
     except ValueError:
         return ""
@@ -53,6 +60,11 @@ def publisher(link: str, site: str, feed_title: str) -> str:
 
 def _site_name(host: str) -> str:
     return next((label for label in reversed(host.split(".")[:-1]) if label not in _GENERIC_LABELS), host)
+
+
+def check_entries(count: int) -> None:
+    if count > MAX_FEED_ENTRIES:
+        raise TopicwireError(f"the feed is over the limit of {MAX_FEED_ENTRIES:,} entries")
 
 
 def entry_article(**fields: object) -> Article:

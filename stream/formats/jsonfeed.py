@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from state.articles import Article
 from state.errors import TopicwireError
 from stream.archives.plain import without_surrogates
-from stream.formats.entries import entry_article, public_base, publisher, resolve, told_apart
+from stream.formats.entries import (
+    LONGEST_FEED_TITLE,
+    check_entries,
+    entry_article,
+    public_base,
+    publisher,
+    resolve,
+    told_apart,
+)
 from stream.formats.markup import as_text, html_to_text, one_line
 from stream.formats.reading import Reading, outcomes, time_or_none
 
@@ -18,8 +26,10 @@ def read_json_feed(feed: Mapping[str, object], file: str, base_url: str) -> Read
     items = feed.get("items")
     if not isinstance(items, list):
         raise TopicwireError("the JSON Feed has no list of items")
-    title = one_line(html_to_text(_string(feed, "title")))
+    check_entries(len(items))
+    title = one_line(html_to_text(_string(feed, "title")))[:LONGEST_FEED_TITLE]
     base = public_base(base_url or _string(feed, "feed_url") or _string(feed, "home_page_url"))
+    language = _string(feed, "language")
     site = resolve(base, _string(feed, "home_page_url"))
 
     def read(item: object) -> list[Article]:
@@ -36,7 +46,7 @@ def read_json_feed(feed: Mapping[str, object], file: str, base_url: str) -> Read
             url=url,
             published=time_or_none(item.get("date_published")),
             updated=time_or_none(item.get("date_modified")),
-            language=_string(item, "language") or _string(feed, "language"),
+            language=_string(item, "language") or language,
             categories=[tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else None,
         )
         return [article]

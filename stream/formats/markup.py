@@ -2,10 +2,11 @@
 
 import html
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from state.errors import TopicwireError
-from stream.archives.limits import MAX_ARTICLE_BYTES, TOO_LARGE
+from stream.archives.limits import MAX_ARTICLE_BYTES, MAX_DEPTH, TOO_LARGE
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -26,6 +27,76 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
 _WRAPPING = re.compile(r"(?<!\n)\n[ \t]+(?=\S)")  # the indentation of a pretty-printed document
 _BLANK_LINES = re.compile(r"\n{3,}")
+_FED_BYTES = 1 << 16
+
+
+class HtmlTarget:
+    """Takes the events of lxml's parser. No tree is built: libxml2 needs time by the square of a tag's attributes."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+
+    def read(self, markup: bytes) -> None:
+        from lxml import etree
+
+        parser: Any = etree.HTMLParser(encoding="utf-8", target=self)  # type: ignore[arg-type]
+        # In pieces, since an error that is raised here does not stop the parser within one.
+        for start in range(0, len(markup) + 1, _FED_BYTES):
+            parser.feed(markup[start : start + _FED_BYTES])
+        parser.close()
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise TopicwireError(f"the HTML is over the limit of {MAX_DEPTH} nested elements")
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+
+    def close(self) -> None:
+        """lxml calls it at the end."""
+
+
+class _Text(HtmlTarget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: list[str] = []
+        self._unread = self._preformatted = 0  # how many such elements are open
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
+        self._step(tag, 1)
+        if tag in ("br", "tr") and not self._unread:
+            self._parts.append("\n")
+
+    def end(self, tag: str) -> None:
+        super().end(tag)
+        self._step(tag, -1)
+
+    def data(self, text: str | None) -> None:
+        if text and not self._unread:
+            self._parts.append(text if self._preformatted else _SPACES.sub(" ", text))
+
+    def walk(self, element: "_Element") -> None:
+        """The same events, from a tree."""
+        name = element.tag.rpartition("}")[2].lower() if isinstance(element.tag, str) else "script"
+        self.start(name, {})
+        self.data(element.text)
+        for child in element:
+            self.walk(child)
+            self.data(child.tail)
+        self.end(name)
+
+    def __str__(self) -> str:
+        return _tidy("".join(self._parts))
+
+    def _step(self, tag: str, step: int) -> None:
+        if tag in _UNREAD_NAMES:
+            self._unread += step
+        elif tag == "pre":
+            self._preformatted += step
+        if not self._unread:
+            self._parts.append("\n\n" if tag in _BLOCK_NAMES else " " if tag in ("td", "th") else "")
 
 
 def as_text(text: str) -> str:
@@ -43,44 +114,23 @@ def html_to_text(markup: str) -> str:
         raise TopicwireError(TOO_LARGE)
     if not _HTML.search(markup):
         return _tidy(_WRAPPING.sub(" ", _ENTITY.sub(lambda found: html.unescape(found[0]), markup)))
-    from lxml import etree
-
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
     closed = set(re.findall(r"</(\w+)", markup))
     escaped = _TICKER.sub(lambda found: found[0] if found[1] in closed else f"&lt;{found[1]}&gt;", markup)
-    root = etree.fromstring(escaped.encode(errors="replace"), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise TopicwireError("the HTML is over the limit of 256 nested elements")
-    return element_text(root)
+    text = _Text()
+    text.read(escaped.encode(errors="replace"))
+    return str(text)
 
 
 def element_text(element: "_Element | None") -> str:
-    if element is None:
-        return ""
-    parts: list[str] = []
-    _collect(element, parts, preformatted=False)
-    return _tidy("".join(parts))
+    text = _Text()
+    if element is not None:
+        text.walk(element)
+    return str(text)
 
 
 def _tidy(text: str) -> str:
     lines = map(one_line, text.split("\n"))
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
-
-
-def _collect(element: "_Element", parts: list[str], preformatted: bool) -> None:
-    name = element.tag.rpartition("}")[2].lower() if isinstance(element.tag, str) else "script"
-    if name in _UNREAD_NAMES:
-        return
-    preformatted = preformatted or name == "pre"
-    edge = "\n\n" if name in _BLOCK_NAMES else " " if name in ("td", "th") else ""
-    parts.append("\n" if name in ("br", "tr") else edge)
-    if element.text:
-        parts.append(element.text if preformatted else _SPACES.sub(" ", element.text))
-    for child in element:
-        _collect(child, parts, preformatted)
-        if child.tail:
-            parts.append(child.tail if preformatted else _SPACES.sub(" ", child.tail))
-    parts.append(edge)
 
 
 def one_line(text: str) -> str:

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.plain import parse_fields
-from stream.formats.entries import entry_article, host_of, public_base, publisher, resolve, told_apart
+from stream.formats.entries import (
+    LONGEST_FEED_TITLE,
+    check_entries,
+    entry_article,
+    host_of,
+    public_base,
+    publisher,
+    resolve,
+    told_apart,
+)
 from stream.formats.markup import as_text, element_text, html_to_text, one_line
 from stream.formats.reading import Reading, outcomes, time_or_none
 from stream.formats.trees import XML, Element, first, language_of, name_of, text_of, value
@@ -67,15 +76,16 @@ def read_feed(root: Element, file: str, base_url: str, fault: str) -> Reading:
     is_atom = name_of(root).lower() not in ("rss", "rdf")
     is_lone_entry = name_of(root) in ("entry", _TOMBSTONE)
     channel = first(root, "channel")
-    head = _Children(root.makeelement("feed") if is_lone_entry else root if channel is None else channel)
-    base = public_base(base_url or head.link("", "self") or head.link(""))
-    site, title = head.link(base), one_line(head.text("title", "dc:title"))
-    language = head.raw("language", "dc:language")
     elements = [
         element
         for element in root.iter("{*}entry" if is_atom else "{*}item", f"{{*}}{_TOMBSTONE}")
         if element is root or element.getparent() in (root, channel) or fault
     ]
+    check_entries(len(elements))
+    head = _Children(root.makeelement("feed") if is_lone_entry else root if channel is None else channel)
+    base = public_base(base_url or head.link("", "self") or head.link(""))
+    site, title = head.link(base), one_line(head.text("title", "dc:title"))[:LONGEST_FEED_TITLE]
+    language = head.raw("language", "dc:language")
     if fault:
         del elements[-1:]  # it may be cut short, and would then replace its whole self
         if not elements:
@@ -116,10 +126,8 @@ def read_feed(root: Element, file: str, base_url: str, fault: str) -> Reading:
 def _text(element: Element) -> str:
     kind = element.get("type", "").lower()
     if len(element):
-        holder = element.makeelement("div")  # an element named title would count as a page's, and go unread
-        holder.text = element.text
-        holder.extend(list(element))
-        return element_text(holder)
+        element.tag = "div"  # an element named title would count as a page's, and go unread
+        return element_text(element)
     if kind in ("text", "text/plain"):
         return as_text(element.text or "").strip()
     if "/" in kind and "html" not in kind and not kind.startswith("text/"):  # base64

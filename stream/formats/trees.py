@@ -1,12 +1,15 @@
 """XML, parsed with no entity expanded and no file or address opened."""
 
 import re
+from codecs import BOM_UTF8
+from functools import cache
 from html.entities import html5
 from typing import TypeAlias
 
 from lxml import etree
 
 from state.errors import TopicwireError
+from stream.archives.limits import MAX_DEPTH
 from stream.formats.markup import one_line
 
 Element: TypeAlias = etree._Element
@@ -21,7 +24,7 @@ def parse_xml(data: bytes) -> tuple[Element, str]:
     root, fault = _parse(data)
     if fault or root is None or next(root.iter(etree.Entity), None) is not None:
         # The commonest slips lose nothing: HTML's entities, a bare &, a control character, a blank first line.
-        root, fault = _parse(_SLIPS.sub(_mended, data.translate(None, _CONTROLS).lstrip()))
+        root, fault = _parse(_without_slips(data))
     if root is None:
         raise TopicwireError(fault or "the XML is empty")
     return root, fault
@@ -40,12 +43,23 @@ def _parse(data: bytes) -> tuple[Element | None, str]:
         raise TopicwireError("the XML declares entities of its own, which are never expanded")
     for error in parser.error_log:
         if "Excessive depth" in error.message:
-            raise TopicwireError("the XML is over the limit of 256 nested elements")
+            raise TopicwireError(f"the XML is over the limit of {MAX_DEPTH} nested elements")
+        if "XML_PARSE_HUGE" in error.message:
+            raise TopicwireError("a text in the XML is over the limit of 10 MB")
         if error.type_name == "ERR_INVALID_ENCODING":
             raise TopicwireError(f"line {error.line} of the XML is not in the declared encoding, or else in UTF-8")
         if error.level_name == "FATAL":
             return root, f"the XML is malformed at line {error.line} ({one_line(error.message)[:200]})"
     return root, ""
+
+
+def _without_slips(data: bytes) -> bytes:
+    data = data.translate(None, _CONTROLS).lstrip(BOM_UTF8 + b" \t\r\n")
+    mended, done = bytearray(), 0  # re.sub would hold some hundred bytes for each slip
+    for found in _SLIPS.finditer(data):
+        mended += data[done : found.start()] + _mended(found)
+        done = found.end()
+    return bytes(mended) + data[done:]
 
 
 def _mended(found: re.Match[bytes]) -> bytes:
@@ -61,7 +75,12 @@ def name_of(element: Element) -> str:
 
 def every(element: Element, path: str) -> list[Element]:
     """The elements at a path of names in any namespace; `//` steps down to any depth."""
-    return element.findall("./" + re.sub(r"(?<![^/])(?=\w)", "{*}", path.removeprefix("/")))
+    return element.findall(_in_any_namespace(path))
+
+
+@cache
+def _in_any_namespace(path: str) -> str:
+    return "./" + re.sub(r"(?<![^/])(?=\w)", "{*}", path.removeprefix("/"))
 
 
 def first(element: Element, *paths: str) -> Element | None:

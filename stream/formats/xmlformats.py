@@ -1,12 +1,13 @@
 """Hands an XML document to the reader of its format."""
 
 from state.errors import TopicwireError
+from stream.archives.limits import MAX_ITEM_DEPTH
 from stream.formats.newsml1 import read_newsml_1
 from stream.formats.newsmlg2 import read_newsml_g2
 from stream.formats.nitf import read_nitf
 from stream.formats.reading import Reading, outcomes
 from stream.formats.syndication import is_feed, read_feed
-from stream.formats.trees import name_of, parse_xml
+from stream.formats.trees import Element, name_of, parse_xml
 
 _AGENCY_ITEMS = {
     "newsItem": ("newsml-g2", read_newsml_g2),
@@ -32,7 +33,15 @@ def read_xml(data: bytes, file: str, base_url: str) -> Reading:
         raise TopicwireError(fault)
     for name, (kind, read) in _AGENCY_ITEMS.items():
         if items := list(root.iter(f"{{*}}{name}")):
+            _refuse_deep_items(root)
             return Reading(kind, "", outcomes(items, read, file))
     if description := _WITHOUT_ARTICLES.get(name_of(root)):
         raise TopicwireError(f"this holds no articles: it is {description}")
     raise TopicwireError(f"XML with the root <{name_of(root)[:60]}> is not a whole RSS, Atom, NewsML or NITF document")
+
+
+def _refuse_deep_items(root: Element) -> None:
+    for name in (*_AGENCY_ITEMS, "ContentItem"):
+        for item in root.iter(f"{{*}}{name}"):
+            if len(list(item.iterancestors(f"{{*}}{name}"))) >= MAX_ITEM_DEPTH:
+                raise TopicwireError(f"the XML is over the limit of {MAX_ITEM_DEPTH} <{name}> within one another")

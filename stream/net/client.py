@@ -8,11 +8,12 @@ import logging
 import re
 import ssl
 import zlib
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
+from typing import Any
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpcore
@@ -146,7 +147,8 @@ class Http:
         target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         lines = [(b"Host", url.netloc), (b"Accept-Encoding", b"gzip")]
         lines += [(name.title().encode(), value.encode()) for name, value in headers.items()]
-        async with self._pool(trusted, proxy).stream(method, target, headers=lines, content=content) as response:
+        pool, extensions = self._pool(trusted, proxy), {"trace": _closing_failed_handshakes()}
+        async with pool.stream(method, target, headers=lines, content=content, extensions=extensions) as response:
             received = Headers(response.headers)
             if max_bytes and 200 <= response.status < 300:
                 return response.status, received, await _read(response, received, max_bytes)
@@ -183,6 +185,19 @@ def check_headers(headers: Mapping[str, str]) -> None:
             raise RefusedError(f"The value of the header {name} holds a line break or a control character.")
 
 
+def _closing_failed_handshakes() -> Callable[[str, dict[str, Any]], Awaitable[None]]:
+    """httpcore leaves the socket open if it is cancelled within the TLS handshake, as it is by a deadline."""
+    opened: list[httpcore.AsyncNetworkStream] = []
+
+    async def trace(event: str, facts: dict[str, Any]) -> None:
+        if event.endswith(".connect_tcp.complete"):
+            opened.append(facts["return_value"])
+        elif event.endswith(".start_tls.failed") and opened:
+            await opened.pop().aclose()
+
+    return trace
+
+
 async def _read(response: httpcore.Response, headers: Headers, max_bytes: int) -> bytes:
     too_large = f"The answer is larger than the limit of {max_bytes:,} bytes."
     if _length(headers) > max_bytes:
@@ -191,7 +206,6 @@ async def _read(response: httpcore.Response, headers: Headers, max_bytes: int) -
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # takes a gzip or a zlib header
     body, received = bytearray(), 0
     async for chunk in response.aiter_stream():
-        packed = packed or (not received and chunk.startswith(b"\x1f\x8b"))  # a .gz file, served as it is
         received += len(chunk)
         body += inflater.decompress(chunk, max_bytes + 1 - len(body)) if packed else chunk
         if max(received, len(body)) > max_bytes:
@@ -212,7 +226,9 @@ def _parse_proxy(proxy: str) -> httpcore.Proxy:
     except RefusedError:
         raise HttpError("The proxy named in the environment must be an http:// or https:// URL.") from None
     address = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=b"/")
-    return httpcore.Proxy(address, auth=(url.username.encode(), url.password.encode()) if url.userinfo else None)
+    login = (url.username.encode(), url.password.encode()) if url.userinfo else None
+    # httpcore does not use the pool's authorities for the proxy itself.
+    return httpcore.Proxy(address, auth=login, ssl_context=_tls() if url.scheme == "https" else None)
 
 
 def _cause(error: BaseException | None) -> str:
@@ -229,4 +245,7 @@ def _cause(error: BaseException | None) -> str:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    return create_ssl_context()
+    try:
+        return create_ssl_context()
+    except OSError:
+        raise HttpError("The certificates that SSL_CERT_FILE or SSL_CERT_DIR names cannot be read.") from None

@@ -10,45 +10,23 @@ from stream.net.errors import RefusedError
 MASK = "***"
 MAX_URL = 8_192
 _PORTS = {"http": 80, "https": 443}
-_PLAIN_PARAMETERS = frozenset(
-    [
-        "alt",
-        "cat",
-        "category",
-        "ceid",
-        "edition",
-        "feed",
-        "format",
-        "gl",
-        "hl",
-        "lang",
-        "language",
-        "limit",
-        "output",
-        "page",
-        "q",
-        "query",
-        "section",
-        "sort",
-        "tag",
-        "topic",
-        "type",
-    ]
+_PLAIN_PARAMETERS = re.compile(
+    "alt|cat|category|ceid|edition|feed|format|gl|hl|lang|language|limit|output|page|q|query|section|sort|tag|topic|type"
 )
 _TOKEN = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{12}|[a-zA-Z\d]{20}|[a-f\d]{8}(-[a-f\d]{4}){3}|^(?=.*[A-Z].*\d).{20}")
 
 
 def parse(url: str, base: URL | None = None) -> URL:
+    if len(url) > MAX_URL:
+        raise RefusedError(f"The URL is longer than the limit of {MAX_URL:,} characters.")
     try:
-        parsed = URL(url.strip()) if base is None else base.join(url.strip())
-        usable = parsed.scheme in _PORTS and parsed.host and 0 < (parsed.port or 80) < 65_536
+        parsed = (URL(url.strip()) if base is None else base.join(url.strip())).copy_with(fragment=None)
+        usable = parsed.scheme in _PORTS and parsed.host and 0 < endpoint(parsed)[1] < 65_536
     except (InvalidURL, ValueError):
         raise RefusedError("The URL is malformed.") from None
     if not usable:
         raise RefusedError("The URL must start with http:// or https:// and name a host.")
-    if len(url) > MAX_URL:
-        raise RefusedError(f"The URL is longer than {MAX_URL:,} characters.")
-    return parsed.copy_with(fragment=None)
+    return parsed
 
 
 def endpoint(url: URL) -> tuple[str, int]:
@@ -93,5 +71,5 @@ def _redact_parameter(parameter: str) -> str:
     name, equals, value = parameter.partition("=")
     if not equals:
         return name if name in ("rss", "atom", "feed") else MASK
-    plain = name.lower() in _PLAIN_PARAMETERS and "=" not in value and not _TOKEN.search(value)
+    plain = _PLAIN_PARAMETERS.fullmatch(name.lower()) and "=" not in value and not _TOKEN.search(value)
     return parameter if plain else f"{name}={MASK}"

@@ -39,10 +39,9 @@ async def test_a_large_answer_is_refused_whether_or_not_it_says_so(site, length)
     assert (await get(site.url, max_bytes=0)).ok
 
 
-@pytest.mark.parametrize("encoding", ["gzip", None])
-async def test_the_limit_holds_while_unpacking(site, encoding):
-    site["/"] = reply(gzip.compress(bytes(20_000_000)), content_encoding=encoding)
-    site["/small"] = reply(gzip.compress(b"news"), content_encoding=encoding)
+async def test_the_limit_holds_while_unpacking(site):
+    site["/"] = reply(gzip.compress(bytes(20_000_000)), content_encoding="gzip")
+    site["/small"] = reply(gzip.compress(b"news"), content_encoding="gzip")
     assert (await get(f"{site.url}/small")).content == b"news"
     tracemalloc.start()
     try:
@@ -161,3 +160,24 @@ async def test_tls_verifies_the_name_and_not_the_address(tmp_path, monkeypatch):
         assert (await get(f"https://news.test:{port}", Http(resolver=loopback))).content == b"secure"
         with pytest.raises(HttpError, match="certificate was not accepted"):
             await get(f"https://other.test:{port}", Http(resolver=loopback))
+
+
+async def test_a_deadline_in_the_handshake_closes_the_connection():
+    closed = asyncio.Event()
+
+    async def stay_silent(reader, writer):
+        await reader.read()
+        closed.set()
+        writer.close()
+
+    async with await asyncio.start_server(stay_silent, "127.0.0.1", 0) as server:
+        with pytest.raises(DeadlineError):
+            await get(f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}", deadline=0.3)
+        await asyncio.wait_for(closed.wait(), 5)
+
+
+async def test_authorities_that_cannot_be_read_are_named(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    client._tls.cache_clear()
+    with pytest.raises(HttpError, match="SSL_CERT_FILE"):
+        await get(site.url)

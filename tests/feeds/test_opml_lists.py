@@ -35,7 +35,7 @@ def test_what_is_written_reads_back_without_headers():
     [
         (b"", "is empty"),
         (b"<rss/>", "not OPML"),
-        (b"<opml><body>", "broken at line 1"),
+        (b"<opml><body>", "malformed at line 1"),
         (b"<opml><body/></opml>", "lists no feeds"),
         (b'<!DOCTYPE opml [<!ENTITY e "x">]><opml><outline xmlUrl="http://a.example/&e;"/></opml>', "entities"),
     ],

@@ -74,7 +74,7 @@ def test_a_folder_gives_every_format_and_xml_without_an_ending(tmp_path):
         (lambda: gzip.compress(b"title\nFerry")[:-9], "cut short"),
         (lambda: gzip.compress(bytes(MAX_DOCUMENT_BYTES + 1), 1), "64 MB"),
         (lambda: b"[" + b"{}," * MAX_DOCUMENT_PARTS + b"{}]", "4,000,000"),
-        (lambda: b'{"id": 1}\n' * 10_001, "over 10,000"),
+        (lambda: b'{"id": 1}\n' * 10_001, "10,000 bad items"),
         (lambda: b'{"a":' * 100_000, "too deep"),
         (lambda: b"<rss>" + b"<a>" * 300, "256 nested"),
     ],

@@ -1,0 +1,85 @@
+"""Streams of bytes: a look at their start, gzip, and what to say when one breaks off."""
+
+import gzip
+import zlib
+from contextlib import suppress
+from io import BufferedIOBase, BufferedReader, BytesIO, RawIOBase
+from typing import Any
+
+from state.articles import Reject
+from stream.archives.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_PARTS, MAX_UNPACKING
+
+GZIP_MARK = b"\x1f\x8b"
+BUFFER_BYTES = 1 << 18
+READ_ERRORS = (EOFError, OSError, zlib.error)  # the three that gzip documents
+
+
+class Previewed(RawIOBase):
+    """A stream whose first bytes can be seen before it is read, even from a pipe."""
+
+    def __init__(self, source: BufferedIOBase, size: int) -> None:
+        self._source = source
+        self._fault: Exception | None = None
+        head = bytearray()
+        try:
+            while len(head) < size and (more := source.read1(size - len(head))):
+                head += more
+        except READ_ERRORS as fault:
+            if not head:
+                raise
+            self._fault = fault  # raised at its place, so that the lines before it are kept
+        self.head = bytes(head)
+        self.count = len(head)  # of the bytes taken from the source
+        self._unread = memoryview(self.head)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._unread:
+            count = min(len(buffer), len(self._unread))
+            buffer[:count], self._unread = self._unread[:count], self._unread[count:]
+            return count
+        if self._fault:
+            raise self._fault
+        count = self._source.readinto1(buffer)
+        self.count += count
+        return count
+
+
+class _Unpacked(gzip.GzipFile):
+    """Once it has given more than a document may hold, it must stay in proportion to its packed size."""
+
+    def __init__(self, packed: Previewed) -> None:
+        super().__init__(fileobj=BufferedReader(packed), mode="rb")
+        self._packed = packed
+        self._bytes = self._lines = 0
+
+    def read1(self, size: int = -1) -> bytes:
+        data = super().read1(size)
+        self._bytes += len(data)
+        if self._bytes > MAX_UNPACKING * self._packed.count:
+            self._lines += data.count(b"\n")
+            if self._bytes > MAX_DOCUMENT_BYTES or self._lines > MAX_DOCUMENT_PARTS:
+                raise OSError(f"it unpacks to over the limit of {MAX_UNPACKING} times its size; unpack it yourself")
+        return data
+
+
+def unpacked(source: BufferedIOBase) -> BufferedIOBase:
+    raw = Previewed(source, len(GZIP_MARK))
+    return _Unpacked(raw) if raw.head == GZIP_MARK else BufferedReader(raw, BUFFER_BYTES)
+
+
+def unpacked_size(data: bytes, most: int) -> int:
+    """As far as it can be read, and without holding it."""
+    size, stream = 0, unpacked(BytesIO(data))
+    with suppress(*READ_ERRORS):
+        while size < most and (some := stream.read1(BUFFER_BYTES)):
+            size += len(some)
+    return min(size, most)
+
+
+def broken_off(file: str, line: int, error: Exception) -> Reject:
+    if isinstance(error, EOFError):
+        return Reject(file, line, "the compressed file is cut short here", "")
+    return Reject(file, line, f"the file cannot be read from here on ({error})", "")
