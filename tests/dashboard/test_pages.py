@@ -17,7 +17,8 @@ from server.running import eventually
 from wires import ferry, item
 
 import topicwire
-from topicwire.api import guard
+from state.feeds import FeedSpec
+from topicwire.api import sessions
 from topicwire.api.app import build
 from topicwire.live.offline import InProcess
 from topicwire.settings import Settings
@@ -137,6 +138,16 @@ def test_mistakes_are_explained_in_a_page(state):
             assert cause in text(reply, "[role=alert]", status)
 
 
+def test_only_a_feed_that_can_be_removed_offers_it(tmp_path):
+    with browsing(tmp_path) as http:
+        transport, feeds = http._transport, http._transport.service.feeds
+        transport._runner.run(feeds.configure([FeedSpec("http://127.0.0.1:9/configured")]))
+        transport._runner.run(feeds.add(FeedSpec("http://127.0.0.1:9/added"), trusted=True))
+        [form] = LexborHTMLParser(http.get("/feeds").text).css(".records form")
+        left = text(http.post(form.attributes["action"]), ".records")
+        assert "/configured" in left and "remove it there" in left and "/added" not in left
+
+
 def test_feeds_are_imported_and_a_watch_list_outlasts_its_preview(state):
     with browsing(state) as http:
         http.headers["Authorization"] = f"Bearer {http.operator_token}"  # who may add a private address
@@ -183,7 +194,7 @@ def test_a_session_serves_only_this_site_and_only_while_its_token_stands(tmp_pat
     with browsing(tmp_path, token="second") as http:
         http.cookies = cookies
         assert http.get("/").url.path == "/sign-in"
-        expired = guard._session(b"second", int(time.time()) - 1)
+        expired = sessions._signed(b"second", int(time.time()) - 1)
         assert http.get("/api/topics", headers={"Cookie": f"topicwire-session={expired}"}).status_code == 401
 
 

@@ -1,27 +1,26 @@
 """The routes put together, behind the guard. Every error of the API is `{"status", "detail"}`."""
 
 import logging
-from importlib.metadata import version
+from typing import Any
 
+import litestar
 import msgspec
 from litestar import Litestar, Response
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException
-from litestar.openapi import OpenAPIConfig
-from litestar.openapi.plugins import JsonRenderPlugin
-from litestar.openapi.spec import Components, SecurityScheme
 from litestar.types import ASGIApp
 
-from state.errors import NotFoundError, TopicwireError
-from stream.loop import CommitError
-from topicwire.api import alerts, beats, feeds, health, news, search, subscriptions
+from state.errors import BusyError, NotFoundError, StoreError, TopicwireError
+from topicwire.api import alerts, beats, feeds, health, news, search, subscriptions, upkeep
 from topicwire.api.common import Request
+from topicwire.api.description import description
 from topicwire.api.guard import Guard, is_page
+from topicwire.api.throttle import Throttle
 from topicwire.dashboard import pages, routes
 from topicwire.live.service import Service
 
-ROUTERS = [news.ROUTER, search.ROUTER, alerts.ROUTER, feeds.ROUTER, subscriptions.ROUTER, beats.ROUTER, health.ROUTER]
-STATUSES = {CommitError: 503, NotFoundError: 404, TopicwireError: 400, msgspec.DecodeError: 400}
+ROUTERS = [part.ROUTER for part in (news, search, alerts, feeds, subscriptions, beats, upkeep, health)]
+STATUSES = {BusyError: 503, StoreError: 503, NotFoundError: 404, TopicwireError: 400, msgspec.DecodeError: 400}
 log = logging.getLogger(__name__)
 
 
@@ -32,28 +31,26 @@ def build(service: Service) -> ASGIApp:
         exception_handlers={Exception: _explain},
         request_max_body_size=int(service.settings.max_body_mb * 1_000_000),
         logging_config=None,
-        openapi_config=OpenAPIConfig(
-            "topicwire",
-            version("topicwire"),
-            path="/api/schema",
-            render_plugins=[JsonRenderPlugin()],  # the pages that render it load their scripts from other hosts
-            use_handler_docstrings=True,
-            components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
-            security=[{"token": []}, {}],
-        ),
+        openapi_config=description(),
+        request_class=Request,
     )
-    return Guard(app, service.settings, service.operator_token)
+    return Guard(Throttle(app), service.settings, service.operator_token)
 
 
-def _explain(request: Request, error: Exception) -> Response[dict[str, object]] | pages.Page:
+def _explain(request: litestar.Request[Any, Any, Any], error: Exception) -> Response[dict[str, object]] | pages.Page:
     status, detail = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500), str(error)
+    headers = {"Retry-After": str(error.retry_after)} if isinstance(error, BusyError) else {}
     if isinstance(error, HTTPException):
-        status, detail = error.status_code, error.detail
-        if isinstance(error.extra, list):  # the parameters or fields at fault
+        status, detail, headers = error.status_code, error.detail, error.headers or {}
+        if status == 413 and (most := request.route_handler.resolve_request_max_body_size()):
+            detail = f"The request is larger than the limit of {most / 1_000_000:g} MB."
+        elif isinstance(error.extra, list):  # the parameters or fields at fault
             detail = " ".join(f"{fault.get('key', 'body')}: {fault.get('message')}." for fault in error.extra)
     elif status == 500:
         log.error("%s %s failed.", request.method, request.scope.get("path_template"), exc_info=error)
         detail = "Something failed in the server; its log says what."
     if is_page(request.scope["path"]):
-        return pages.error_page(status, detail)
-    return Response({"status": status, "detail": detail}, status_code=status, media_type="application/json")
+        return pages.error_page(status, detail, headers)
+    return Response(
+        {"status": status, "detail": detail}, status_code=status, headers=headers, media_type="application/json"
+    )

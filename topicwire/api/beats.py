@@ -30,9 +30,10 @@ async def teach(
     subscribe: Annotated[bool, QueryParameter(description="Give each new beat a subscription of its name.")] = True,
 ) -> list[views.Beat]:
     service = service_of(request)
-    command = await service.ask(await service.engine.between_commits(lambda: prepare(data)))
-    earlier = await service.ask(lambda store: set(roll(store)))
-    await service.engine.apply([command])
+    with service.intake.place(len(await request.body())):
+        command = await service.ask(await service.engine.between_commits(lambda: prepare(data)))
+        earlier = await service.ask(lambda store: set(roll(store)))
+        await service.engine.apply([command])
     taken = {one.name for one in await service.delivery.list()}
     for name in sorted(set(command.beats) - earlier - taken) if subscribe else ():
         spec = SubscriptionSpec(name, types=("article.matched",), beats=(name,))

@@ -1,25 +1,40 @@
 """What the routes share: the service, the caller's standing, and paging."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import litestar
 from litestar import Response
 from litestar.datastructures import State
-from litestar.exceptions import HTTPException
 from litestar.params import QueryParameter
 
+from state.errors import TopicwireError
+from stream.archives.limits import check_document
+from stream.archives.records import TOO_DEEP
 from topicwire.api.guard import Role
 from topicwire.live.service import Service
 
 Row = TypeVar("Row")
-Request = litestar.Request[Any, Any, State]
 
 PAGE = 20
 LARGEST_PAGE = 200
 Limit = Annotated[int, QueryParameter(ge=1, le=LARGEST_PAGE, description="The most on one page.")]
 Count = Annotated[int, QueryParameter(ge=0, le=2**53)]
+Start = Annotated[str, QueryParameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
+End = Annotated[str, QueryParameter(description="Likewise, and not included.")]
+
+
+class Request(litestar.Request[Any, Any, State]):
+    async def json(self) -> Any:
+        try:
+            check_document(await self.body())
+            return await super().json()
+        except RecursionError:  # msgspec raises it, and Litestar lets it through
+            raise TopicwireError(f"Cannot read the request: {TOO_DEEP}.") from None
+        except UnicodeDecodeError:  # likewise
+            raise TopicwireError("Cannot read the request: it is not UTF-8 text.") from None
 
 
 def service_of(request: Request) -> Service:
@@ -35,15 +50,14 @@ def page(request: Request, rows: Sequence[Row], limit: int, **following: object)
     """A full page links to the next, which differs from it in the `following` parameters."""
     if len(rows) < limit:
         return Response(list(rows))
+    path = request.scope["path"]
     kept = [(name, value) for name, value in request.query_params.multi_items() if name not in following]
-    link = f'<{request.url.path}?{urlencode([*kept, *following.items()])}>; rel="next"'
+    link = f'<{quote(path)}?{urlencode([*kept, *following.items()])}>; rel="next"'
     return Response(list(rows), headers={"Link": link})
 
 
-async def body_of(request: Request) -> bytes:
+def time_of(name: str, spelled: str) -> datetime | None:
     try:
-        return await request.body()
-    except HTTPException as error:
-        if error.status_code == 413:
-            error.detail = f"The request is larger than the limit of {service_of(request).settings.max_body_mb:g} MB."
-        raise
+        return datetime.fromisoformat(spelled) if spelled else None
+    except ValueError:
+        raise TopicwireError(f"{name} must be a day or a time, as in 2024-03-04 or 2024-03-04T08:00:00Z.") from None

@@ -1,10 +1,15 @@
 """The feeds that are followed."""
 
+import asyncio
+
 from litestar import Response, Router, delete, get, post
 
 from state.feeds import FeedSpec, FeedView
 from stream.feeds.opml import read_opml, write_opml
-from topicwire.api.common import Request, body_of, is_operator, service_of
+from topicwire.api.common import Request, is_operator, service_of
+from topicwire.api.description import taking
+
+EXAMPLE = '<opml><body><outline text="Harbour Wire" xmlUrl="https://harbour.example/rss"/></body></opml>'
 
 
 @get("/", summary="The feeds, with their health")
@@ -22,14 +27,15 @@ async def remove_feed(request: Request, id: int) -> None:
     await service_of(request).feeds.remove(id)
 
 
-@get("/opml", summary="The feeds as OPML, with their secrets masked")
+@get("/opml", summary="The feeds as OPML, with their secrets masked", media_type="text/x-opml")
 async def export_feeds(request: Request) -> Response[bytes]:
     return Response(write_opml(await service_of(request).feeds.list()), media_type="text/x-opml")
 
 
-@post("/opml", summary="Follow all the feeds of an OPML document")
+@post("/opml", operation_class=taking({"text/plain": EXAMPLE}), summary="Follow all the feeds of an OPML document")
 async def import_feeds(request: Request) -> list[FeedView]:
-    return await service_of(request).feeds.add_all(read_opml(await body_of(request)), is_operator(request))
+    specs = await asyncio.to_thread(read_opml, await request.body())
+    return await service_of(request).feeds.add_all(specs, is_operator(request))
 
 
 ROUTER = Router(

@@ -14,13 +14,13 @@ import msgspec
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from stream import metrics
+from topicwire.api import sessions
 from topicwire.settings import Settings
 
 PROBES = ("/healthz", "/readyz")
 SIGN_IN, SIGN_OUT, MARK_READ = "/sign-in", "/sign-out", "/changes/read"
 OPEN = (*PROBES, SIGN_IN, SIGN_OUT, "/static/style.css", "/static/script.js", "/static/icon.svg")
 CHANGING_COOKIES_ALONE = (SIGN_IN, SIGN_OUT, MARK_READ)
-SESSION_SECONDS = 30 * 86_400
 POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -80,12 +80,8 @@ class Guard:
 
     def _session_role(self, method: str, headers: dict[str, str]) -> Role:
         """A browser sends its cookie unasked, so to change anything it must also say where the form came from."""
-        name = cookie_name("session", headers.get("host", ""))
-        found = re.search(rf"(?:^|; *){name}=((\d{{1,12}})\.\w+)", headers.get("cookie", ""), re.ASCII)
-        if not found or int(found[2]) < time.time() or not (method in READING or "origin" in headers):
-            return Role.NOBODY
-        signers = (token for token in self._tokens if hmac.compare_digest(_session(token, int(found[2])), found[1]))
-        return min(next(map(self._tokens.__getitem__, signers), Role.NOBODY), Role.EDITOR)
+        token = sessions.signer(headers, self._tokens) if method in READING or "origin" in headers else None
+        return min(self._tokens[token], Role.EDITOR) if token else Role.NOBODY
 
     def _role(self, authorization: str | None) -> Role:
         if authorization is None:
@@ -133,23 +129,6 @@ def is_page(path: str) -> bool:
     return not path.startswith(("/api/", "/metrics", *PROBES))
 
 
-def cookie_name(purpose: str, authority: str) -> str:
-    """Cookies take no notice of ports, and two desks on one machine must not share theirs."""
-    port = re.search(r":(\d{1,5})$", authority, re.ASCII)
-    return f"topicwire-{purpose}-{port[1]}" if port else f"topicwire-{purpose}"
-
-
-def session_for(settings: Settings, shown: str) -> str | None:
-    """A cookie's value, for a right token. It does not hold the token, and ends when the token is changed."""
-    tokens = [token.encode() for token in (settings.token, settings.read_token) if token]
-    right = (token for token in tokens if hmac.compare_digest(token, shown.encode()))
-    return next((_session(token, int(time.time()) + SESSION_SECONDS) for token in right), None)
-
-
-def _session(token: bytes, expiry: int) -> str:
-    return f"{expiry}.{hmac.new(token, b'session until %d' % expiry, 'sha256').hexdigest()}"
-
-
 async def _send_to_sign_in(send: Send, request: Any) -> None:
     wanted = f"{quote(request['path'])}?{request['query_string'].decode('latin-1')}".rstrip("?")
     location = f"{SIGN_IN}?next={quote(wanted if request['method'] in READING else '/')}"
@@ -163,9 +142,11 @@ def _host_of(authority: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-async def refuse(send: Send, status: int, detail: str) -> None:
+async def refuse(send: Send, status: int, detail: str, retry_after: int = 0) -> None:
     body = msgspec.json.encode({"status": status, "detail": detail})
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    if retry_after:
+        headers.append((b"retry-after", b"%d" % retry_after))
     if status == 401:
         headers += [(b"www-authenticate", b'Basic realm="topicwire"'), (b"www-authenticate", b"Bearer")]
     await send({"type": "http.response.start", "status": status, "headers": headers})

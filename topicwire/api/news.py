@@ -1,6 +1,7 @@
 """Topics, stories and articles."""
 
-from datetime import datetime
+import asyncio
+from contextlib import nullcontext
 from itertools import islice
 from typing import Annotated, Literal
 
@@ -13,9 +14,13 @@ from msgspec.structs import replace
 from state.articles import Reject
 from state.errors import TopicwireError
 from stream.archives.layout import Layout
+from stream.archives.plain import check_article
+from stream.archives.unpacking import GZIP_MARK, unpacked_size
+from stream.intake import MOST_BYTES
 from topicwire import views
-from topicwire.api.common import LARGEST_PAGE, PAGE, Count, Limit, Request, body_of, page, service_of
+from topicwire.api.common import LARGEST_PAGE, PAGE, Count, End, Limit, Request, Start, page, service_of, time_of
 from topicwire.api.concepts import Concept, page_about
+from topicwire.api.description import giving, taking
 from topicwire.api.guard import Role
 from topicwire.corrections import Corrected, Correction
 from topicwire.exports import as_csv, as_json_lines
@@ -25,8 +30,11 @@ DEEP = 50_000  # an offset that takes long to reach
 Latest = Annotated[
     int, QueryParameter(ge=0, le=2**53, description="How many of its latest members to list; 0 for all.")
 ]
-Start = Annotated[str, QueryParameter(description="A day or a time in ISO 8601; in UTC if it has no zone.")]
-End = Annotated[str, QueryParameter(description="Likewise, and not included.")]
+DOCUMENTS: dict[str, object] = {
+    "application/json": {"id": "a1", "published": "2024-02-01T09:30:00Z", "title": "Ferry runs aground"},
+    "application/xml": "<rss><channel><item><guid>a2</guid><title>Ferry refloated</title></item></channel></rss>",
+    "text/csv": "id,date,title\na3,2024-02-02,Ferry back in port\n",
+}
 Summary = Annotated[bool, QueryParameter(description="Add a summary and concepts, which take up to 0.2 s.")]
 
 
@@ -99,8 +107,8 @@ async def list_articles(
         language=language,
         subject=subject,
         urgency=urgency,
-        start=_time("start", start),
-        end=_time("end", end),
+        start=time_of("start", start),
+        end=time_of("end", end),
     )
     rows = await service_of(request).ask(lambda store: list(islice(listing.articles(store, wanted, before), limit)))
     return page(request, rows, limit, before=rows and rows[-1].number)
@@ -111,7 +119,12 @@ async def show_article(request: Request, id: str, source: str = "") -> views.Art
     return await service_of(request).ask(lambda store: listing.view(store, articles.number_of(store, id, source)))
 
 
-@post("/articles", status_code=200, summary="Add the articles of a document in any supported format")
+@post(
+    "/articles",
+    status_code=200,
+    operation_class=taking(DOCUMENTS),
+    summary="Add the articles of a document in any supported format",
+)
 async def add_articles(
     request: Request,
     quiet: Annotated[bool, QueryParameter(description="Old news: raise no alert.")] = False,
@@ -121,13 +134,23 @@ async def add_articles(
     """The reply comes once they are on disk. Sending a document again adds nothing."""
     service = service_of(request)
     layout = Layout.from_flags(column or (), dates or service.settings.dates)
-    return await service.take(await body_of(request), request.headers.get("content-type", ""), layout, quiet)
+    data = await request.body()
+    # The queue counts what is sent, and a packed document will be more than that.
+    size = await asyncio.to_thread(unpacked_size, data, MOST_BYTES) if data.startswith(GZIP_MARK) else 0
+    with service.intake.place(size - len(data)) if size > len(data) else nullcontext():
+        return await service.take(data, request.headers.get("content-type", ""), layout, quiet)
 
 
 @post("/archive", status_code=200, include_in_schema=False)
 async def add_archive(request: Request) -> int:
     """A batch of `topicwire replay`. Returns how many articles were new."""
-    return await service_of(request).take_archive(msgspec.msgpack.decode(await body_of(request), type=views.Archived))
+    try:
+        part = msgspec.msgpack.decode(await request.body(), type=views.Archived)
+    except (RecursionError, UnicodeDecodeError):
+        raise TopicwireError("The request is not a batch of an archive.") from None
+    for article in part.articles:
+        check_article(article)
+    return await service_of(request).take_archive(part)
 
 
 @post("/corrections", status_code=200, summary="Make an editor's correction, or change the watch keywords")
@@ -149,7 +172,7 @@ async def mine(
     words: Annotated[str, QueryParameter(name="query", description="Only articles that hold all of these.")] = "",
     support: Annotated[int, QueryParameter(ge=2, le=2**31)] = 3,
 ) -> list[views.MinedTopic]:
-    first, last = _time("start", start), _time("end", end)
+    first, last = time_of("start", start), time_of("end", end)
     return await service_of(request).read(
         lambda reader: reader.mine(first, last, source=source, query=words, support=support)
     )
@@ -160,7 +183,11 @@ async def show_status(request: Request) -> views.Status:
     return await service_of(request).ask(status.status)
 
 
-@get("/assignments", summary="Every article's story and topic, as JSON Lines or CSV")
+@get(
+    "/assignments",
+    summary="Every article's story and topic, as JSON Lines or CSV",
+    operation_class=giving("application/jsonl", "text/csv"),
+)
 async def export_assignments(request: Request, csv: bool = False) -> Stream:
     write = as_csv if csv else as_json_lines
     chunks = service_of(request).stream(lambda reader: write(reader.assignments()))
@@ -172,13 +199,6 @@ async def list_rejects(request: Request) -> list[Reject]:
     """The read-only token is not shown their text, which may be under an embargo that could not be read."""
     rejects = await service_of(request).read(lambda reader: reader.rejects())
     return rejects if request.state.role >= Role.EDITOR else [replace(one, text="") for one in rejects]
-
-
-def _time(name: str, spelled: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(spelled) if spelled else None
-    except ValueError:
-        raise TopicwireError(f"{name} must be a day or a time, as in 2024-03-04 or 2024-03-04T08:00:00Z.") from None
 
 
 ROUTER = Router(

@@ -5,8 +5,7 @@ from typing import Annotated
 from litestar import Response, Router, get
 from litestar.params import QueryParameter
 
-from topicwire.api.common import PAGE, Count, Limit, Request, page, service_of
-from topicwire.api.news import End, Start, _time
+from topicwire.api.common import PAGE, Count, End, Limit, Request, Start, page, service_of, time_of
 from topicwire.results import Results, SearchOptions
 
 
@@ -27,8 +26,8 @@ async def search(
     options = SearchOptions(
         name=name,
         source=source,
-        start=_time("start", start),
-        end=_time("end", end),
+        start=time_of("start", start),
+        end=time_of("end", end),
         latest=latest,
         synonyms=synonyms,
         offset=offset,

@@ -7,7 +7,8 @@ from litestar import Router, delete, get, post
 from state.subscriptions import SubscriptionSpec, SubscriptionView, Trial, Verdict, Watched
 from stream.delivery.history import Preview
 from stream.delivery.watchlist import read_watch_list
-from topicwire.api.common import PAGE, Limit, Request, body_of, is_operator, service_of
+from topicwire.api.common import PAGE, Limit, Request, is_operator, service_of
+from topicwire.api.description import taking
 
 
 @get("/", summary="The subscriptions, with the state of their receivers")
@@ -30,9 +31,14 @@ async def preview(request: Request, data: SubscriptionSpec, limit: Limit = PAGE)
     return await service_of(request).delivery.preview(data, limit)
 
 
-@post("/watch-list", status_code=200, summary="Turn a CSV watch list into the `watch` of a subscription")
+@post(
+    "/watch-list",
+    status_code=200,
+    operation_class=taking({"text/csv": "name,tickers\nTexaco Inc,TX\n"}),
+    summary="Turn a CSV watch list into the `watch` of a subscription",
+)
 async def convert_watch_list(request: Request) -> list[Watched]:
-    return list(await asyncio.to_thread(read_watch_list, await body_of(request), "in the request"))
+    return list(await asyncio.to_thread(read_watch_list, await request.body(), "in the request"))
 
 
 @post("/{name:str}/test", status_code=200, summary="Send a test alert to each of its receivers")

@@ -1,5 +1,7 @@
 """The page of feeds, and its forms."""
 
+import asyncio
+
 from litestar import Router, get, post
 from litestar.params import FromPath
 from litestar.response import Redirect
@@ -25,7 +27,7 @@ async def add(request: Request) -> Page | Redirect:
     url = form.text("url")
     try:
         if upload := await form.file("opml"):
-            specs = read_opml(*upload)
+            specs = await asyncio.to_thread(read_opml, *upload)
         elif form.text("well_known"):
             specs = load_opml(WELL_KNOWN)
         elif url:

@@ -4,7 +4,7 @@ from functools import cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from litestar import Response
 from litestar.datastructures import FormMultiDict, UploadFile
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 HOME = Path(__file__).parent
+MOST_FIELDS = 1_000  # as Litestar allows a multipart form
 Page = Response[str]
 
 
@@ -75,10 +76,10 @@ async def render(request: Request, template: str, status: int = 200, **context: 
     )
 
 
-def error_page(status: int, detail: str) -> Page:
+def error_page(status: int, detail: str, headers: dict[str, str]) -> Page:
     """It reads nothing from the store, which may be what failed."""
     html = templates().get_template("error.html").render(title=HTTPStatus(status).phrase, detail=detail)
-    return Response(html, status_code=status, media_type="text/html")
+    return Response(html, status_code=status, headers=headers, media_type="text/html")
 
 
 def onward(path: str) -> Redirect:
@@ -91,7 +92,14 @@ class Form:
 
     @classmethod
     async def of(cls, request: Request) -> "Form":
-        return cls(await request.form())
+        if request.content_type[0] == "multipart/form-data":
+            return cls(await request.form())
+        # Litestar would keep the last 1,024 such bodies in a cache, whatever their size, and tokens among them.
+        text = (await request.body()).decode(errors="replace")
+        try:
+            return cls(FormMultiDict(parse_qsl(text, max_num_fields=MOST_FIELDS)))
+        except ValueError:
+            raise TopicwireError(f"The form is over the limit of {MOST_FIELDS:,} fields.") from None
 
     def text(self, name: str) -> str:
         return next(iter(self.texts(name)), "")

@@ -7,8 +7,7 @@ from litestar.params import FromQuery
 
 from operators.analysis.forms import name_form
 from state.errors import TopicwireError
-from topicwire.api.common import PAGE, Count, Request, service_of
-from topicwire.api.news import _time
+from topicwire.api.common import PAGE, Count, Request, service_of, time_of
 from topicwire.dashboard.pages import Page, render
 from topicwire.queries import overview
 from topicwire.results import SearchOptions
@@ -28,7 +27,7 @@ async def search(
     offset: Count = 0,
 ) -> Page:
     options = SearchOptions(
-        source=source, start=_time("start", start), end=_time("end", end), latest=order == "latest", offset=offset
+        source=source, start=time_of("start", start), end=time_of("end", end), latest=order == "latest", offset=offset
     )
     results = await service_of(request).searching.search(q, PAGE, options) if q.strip() else None
     asked = {"q": q, "source": source, "start": start, "end": end, "order": order}

@@ -8,10 +8,12 @@ from litestar.params import FromQuery
 from litestar.response import Redirect
 
 from topicwire.api.common import Request, service_of
-from topicwire.api.guard import MARK_READ, SESSION_SECONDS, SIGN_IN, SIGN_OUT, Role, cookie_name, session_for
+from topicwire.api.guard import MARK_READ, SIGN_IN, SIGN_OUT, Role
+from topicwire.api.sessions import SESSION_SECONDS, cookie_name, session_for
 from topicwire.dashboard.pages import Form, Page, onward, render
 from topicwire.dashboard.visits import Visit, remembered, visit_of
 
+FORM_BYTES = 100_000  # anyone may send these forms
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -57,4 +59,4 @@ def _own(path: str) -> str:
     return path if _OWN_PATH.fullmatch(path) else "/"
 
 
-ROUTER = Router("/", route_handlers=[ask_token, sign_in, sign_out, mark_read])
+ROUTER = Router("/", route_handlers=[ask_token, sign_in, sign_out, mark_read], request_max_body_size=FORM_BYTES)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from litestar.datastructures import Cookie
 
 from topicwire.api.common import Request, service_of
-from topicwire.api.guard import cookie_name
+from topicwire.api.sessions import cookie_name
 
 AWAY_SECONDS = 30 * 60  # a pause this long ends a visit
 KEPT_SECONDS = 365 * 86_400
