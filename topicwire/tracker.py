@@ -10,7 +10,7 @@ from stream import replay
 from stream.archives.layout import USUAL, Layout
 from stream.archives.plain import parse_article
 from stream.loop import Loop
-from stream.upkeep.scrubbing import scrub
+from stream.upkeep.scrubbing import reclaim, scrub
 from stream.workers import analysed
 from topicwire import beats, upkeep
 from topicwire.beats import Teacher, Teaching
@@ -88,7 +88,7 @@ class Tracker(Reader, Editor, Teacher):
         while self._store.head.upkeep.retention.is_behind(command.days):
             self._loop.step([command])
         if self.retention().expired > before.expired:
-            self._store.compact()
+            reclaim(self._store)
         return self.retention()
 
     def erase(

@@ -28,21 +28,22 @@ class Sweeper:
 
     def keep(self, days: float) -> None:
         """Set the retention, or end it with 0. A sweep falls due at once."""
-        state = self.state
+        state, head = self.state, self.store.head
         if not state.days:
-            state.newest, state.dated = self.store.head.clock.now, self.store.head.entries
+            state.newest, state.dated = head.clock.now, (head.entries, head.clock.now)
         state.days = days
         state.oldest = state.horizon = state.swept = 0.0
         state.behind = 0
 
     def note(self, article: Article) -> None:
-        """Dates vouch for the clock. Only a stream that has none is taken at the clock's word."""
+        """Dates vouch for the clock, but no single one. Only a stream that has none is taken at the clock's word."""
         state, head = self.state, self.store.head
         if not state.days:
             return
         if article.published:
-            state.newest, state.dated = max(state.newest, article.published), head.entries + 1
-        elif not state.dated or head.entries > state.dated + UNDATED_RUN:
+            state.newest = max(state.newest, min(article.published, state.dated[1]))
+            state.dated = head.entries, article.published
+        elif not state.dated[1] or head.entries > state.dated[0] + UNDATED_RUN:
             state.newest = head.clock.now
         # The clock may have been set back.
         state.newest, state.oldest, state.swept = (
@@ -58,7 +59,7 @@ class Sweeper:
 
     def due(self) -> float:
         state, head = self.state, self.store.head
-        if not state.days or (head.clock.doubted and head.clock.dates == 1):  # the second date may undo the first
+        if not state.days:
             return inf
         if state.behind:
             return -inf if head.entries >= state.behind + CATCH_UP_ARTICLES else state.swept + CATCH_UP_SECONDS

@@ -17,9 +17,14 @@ def is_due(folder: Path, erasures: int) -> bool:
 def scrub(store: Store, erasures: int) -> None:
     """`erasures` must be committed. The desk may go on meanwhile, and a scrub that was cut short is done again."""
     if is_due(store.folder, erasures):
-        drop_index(store.folder)
-        store.compact()
+        reclaim(store)
         acknowledge(store.folder, erasures)
+
+
+def reclaim(store: Store) -> None:
+    """Give back the room of all that has been removed."""
+    drop_index(store.folder)
+    store.compact()
 
 
 def acknowledge(folder: Path, erasures: int) -> None:

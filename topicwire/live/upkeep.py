@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from stream.upkeep.scrubbing import scrub
+from stream.upkeep.scrubbing import reclaim, scrub
 from topicwire import upkeep, views
 from topicwire.queries.status import retention
 
@@ -18,7 +18,7 @@ async def retain(service: "Service", days: float | None) -> views.Retention:
         await service.engine.apply([command])
     after = await service.ask(retention)
     if after.expired > before.expired:
-        await service.at_length(service.engine.loop.store.compact)
+        await service.at_length(partial(reclaim, service.engine.loop.store))
     return after
 
 
