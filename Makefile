@@ -2,8 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+# The peers are large, so they have an environment of their own, which all checkouts share.
+PEERS_VENV ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/topicwire-bench/venv
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint install wordnet
+.PHONY: demo test lint bench install wordnet
 
 demo: wordnet
 	$(BIN)/topicwire demo
@@ -15,6 +18,11 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+bench: $(PEERS_VENV)/.installed
+	$(if $(DATA),,$(error Say where the streams are: make bench DATA=FOLDER; see docs/benchmarks.md))
+	PYTHONPATH="$(CURDIR)" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 \
+		$(PEERS_VENV)/bin/python benchmarks/compare.py "$(DATA)" $(OPTIONS)
 
 install: $(INSTALLED)
 
@@ -29,9 +37,15 @@ wordnet: $(INSTALLED)
 	}
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-$(BIN)/pip:
+# BERTopic's own dependencies include PyTorch, which it can do without; the extra lists the others.
+$(PEERS_VENV)/.installed: pyproject.toml constraints.txt | $(PEERS_VENV)/bin/pip
+	$(PEERS_VENV)/bin/python $(PIP_INSTALL) --no-warn-conflicts --constraint constraints.txt --editable '.[peers]'
+	$(PEERS_VENV)/bin/python $(PIP_INSTALL) --no-deps 'bertopic>=0.17.4'
+	@touch $@
+
+$(BIN)/pip $(PEERS_VENV)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("topicwire needs Python 3.11 or later: try make PYTHON=python3.11")'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv $(@:/bin/pip=)

@@ -1,29 +1,28 @@
 """Through a real Kafka broker: CPU time by role, the takeover of a large desk, and the long fault run. Linux only."""
 
-import argparse
 import gzip
 import json
 import random
-import re
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "brokered"))
 
 from broker import Broker
+from editions import MIXED, Editions, dated
 from faults import FaultRun
+from measuring import megabytes
 from newsroom import Newsroom, cpu_seconds, eventually
+from scoring import Data, parser
 
 from stream.kafka import topics
 from topicwire import Tracker
 from topicwire.live.service import rehearse
 
-MIXED = ("reuters87", "world", "headlines", "bursts", "incidents", "politics", "timelines", "longform")
 LONG_RUN = {
     "kill_analyser": 8,
     "kill_tracker": 6,
@@ -35,25 +34,13 @@ LONG_RUN = {
 HOUR = 3600
 
 
-def read(data: Path, stream: str) -> list[dict]:
-    with gzip.open(data / "streams" / f"{stream}.jsonl.gz", "rt") as lines:
+def read(data: Data, stream: str) -> list[dict]:
+    with gzip.open(data.path(stream), "rt") as lines:
         return [json.loads(line) for line in lines]
 
 
-def endless(data: Path) -> Iterator[dict]:
-    """All the streams, and then again with the vowels of longer words exchanged, so that nothing is a reprint."""
-    for turn in count():
-        vowels = "aeiou"[turn % 5 :] + "aeiou"[: turn % 5]
-        table = str.maketrans("aeiouAEIOU", vowels + vowels.upper())
-        for stream in MIXED:
-            for fields in read(data, stream):
-                for part in ("title", "body") if turn else ():
-                    fields[part] = re.sub(r"\w{5,}", lambda word, t=table: word[0].translate(t), fields.get(part) or "")
-                yield fields | {"id": f"{turn}-{stream}-{fields['id']}", "url": ""}
-
-
-def megabytes(worker) -> float:
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.process.pid}/status").read_text())[1]) / 1024
+def peak_mb(worker) -> float:
+    return megabytes(worker.process.pid, peak=True)
 
 
 def slowly(check) -> None:
@@ -61,9 +48,9 @@ def slowly(check) -> None:
     eventually(lambda: time.sleep(2) or check(), HOUR)
 
 
-def rate(room: Newsroom, data: Path, stream: str) -> None:
+def rate(room: Newsroom, data: Data, stream: str) -> None:
     """Start-up is left out. Every live figure includes the search index."""
-    articles, path = read(data, stream), data / "streams" / f"{stream}.jsonl.gz"
+    articles, path = read(data, stream), data.path(stream)
     spent = {}
     rehearse()
     with Tracker(room.folder / "replay") as tracker:
@@ -98,14 +85,14 @@ def rate(room: Newsroom, data: Path, stream: str) -> None:
         with_broker = spent[name] / (roles + spent["broker"])
         print(f"  rate against {name}: {spent[name] / roles:.2f}, or {with_broker:.2f} with the broker")
     print(f"  one tracker keeps {spent['analyse'] / spent['track']:.2f} analysers busy")
-    print(f"  peak MB: analyse {megabytes(analyser):.0f}, track {megabytes(tracker):.0f}", flush=True)
+    print(f"  peak MB: analyse {peak_mb(analyser):.0f}, track {peak_mb(tracker):.0f}", flush=True)
 
 
-def takeover(room: Newsroom, data: Path, size: int) -> None:
+def takeover(room: Newsroom, data: Data, size: int) -> None:
     """From `kill -9` of the owner until its heir has committed a new article, with the default session."""
     room.configure(session_seconds=10)
     topics.ensure(room.cluster, topics.ALL)
-    articles = endless(data)
+    articles = dated(Editions(data, (*MIXED, "longform")), size, size / 10)
     for start in range(0, size, 5000):
         room.send(islice(articles, min(5000, size - start)))
     analyser, owner = room.start("analyse", "analyser"), room.start("track", "owner")
@@ -114,7 +101,7 @@ def takeover(room: Newsroom, data: Path, size: int) -> None:
     store = sum(file.stat().st_size for file in (room.folder / "owner").rglob("*")) / 1e6
     print(f"{status['articles']} articles, {status['window']} in the window; {store:.0f} MB of state")
     print(f"CPU s: analyse {analyser.cpu_seconds():.0f}, track {owner.cpu_seconds():.0f}")
-    print(f"peak MB: analyse {megabytes(analyser):.0f}, track {megabytes(owner):.0f}")
+    print(f"peak MB: analyse {peak_mb(analyser):.0f}, track {peak_mb(owner):.0f}")
     for kind in ("analysed", "changelog", "alerts", "topics"):
         logs = (room.broker.folder / "data" / f"{room.topic}.{kind}-0").glob("*.log")
         print(f"  {kind}: {sum(file.stat().st_size for file in logs) / 1e6:.0f} MB", flush=True)
@@ -134,7 +121,7 @@ def takeover(room: Newsroom, data: Path, size: int) -> None:
         owner = heir
 
 
-def faults(room: Newsroom, data: Path, seed: int) -> None:
+def faults(room: Newsroom, data: Data, seed: int) -> None:
     order = [fault for fault, times in LONG_RUN.items() for _ in range(times)]
     random.Random(seed).shuffle(order)
     articles = read(data, "reuters87")
@@ -145,13 +132,12 @@ def faults(room: Newsroom, data: Path, seed: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("what", choices=("rate", "takeover", "faults"))
-    parser.add_argument("--streams", nargs="+", default=["reuters87", "headlines", "politics"])
-    parser.add_argument("--articles", type=int, default=100_000)
-    parser.add_argument("--seed", type=int, default=1)
-    given = parser.parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("what", choices=("rate", "takeover", "faults"))
+    arguments.add_argument("--streams", nargs="+", default=["reuters87", "headlines", "politics"])
+    arguments.add_argument("--articles", type=int, default=100_000)
+    arguments.add_argument("--seed", type=int, default=1)
+    given = arguments.parse_args()
     jobs = {
         "rate": [(rate, stream) for stream in given.streams],
         "takeover": [(takeover, given.articles)],

@@ -2,66 +2,35 @@
 
     python benchmarks/live.py DATA [--filled DIR]
 
-The store is filled from the streams in DATA, repeated with their letters swapped until there are enough. The load is
-articles of reuters87 that were kept out of it, one a request, sent on a fixed schedule whatever the replies do.
+The store is filled by editions.py. The load is the articles of reuters87 in an edition that the store has not seen, one
+a request, sent on a fixed schedule whatever the replies do.
 Latencies count from the scheduled time. The webhook takes every alert, and a match for every so many articles.
 """
 
 import argparse
 import asyncio
 import gc
-import gzip
 import json
 import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from topicwire import Client, SubscriptionSpec, Tracker, owner
+from editions import Editions, Fields, fill
+from measuring import TOPICWIRE, Served, machine, served
+from scoring import parser
 
-FILLERS = ("world", "headlines", "bursts", "incidents", "politics", "timelines", "lookalikes", "reuters87")
-HELD_OUT = 12_000
-DAYS = 30
-CONSONANTS = "bcdfghjklmnpqrstvwxz"
+from topicwire import Client, SubscriptionSpec
+
 COMMANDS = ("status", "topics", "stories", "alerts", "topic {topic}", "story {story}", "feeds", "subscriptions")
-TOPICWIRE = [sys.executable, "-m", "topicwire"]
-Fields = dict[str, Any]
-
-
-def stream(data: Path, name: str) -> list[Fields]:
-    with gzip.open(data / "streams" / f"{name}.jsonl.gz") as lines:
-        return [
-            fields
-            for fields in map(json.loads, lines)
-            if f"{fields.get('title') or ''}{fields.get('body') or ''}".strip()
-        ]
-
-
-def fillers(data: Path) -> Iterator[Fields]:
-    for edition in count():
-        turned = CONSONANTS[edition:] + CONSONANTS[:edition]
-        letters = str.maketrans(CONSONANTS + CONSONANTS.upper(), turned + turned.upper())
-        for name in FILLERS:
-            for fields in stream(data, name)[: -HELD_OUT if name == "reuters87" else None]:
-                text = {key: (fields.get(key) or "").translate(letters) for key in ("title", "body")}
-                yield fields | text | {"id": f"{name}-{edition}-{fields['id']}", "url": None}
-
-
-def fill(data: Path, state: Path, articles: int) -> None:
-    start, gap = time.time() - DAYS * 86_400, DAYS * 86_400 / articles
-    dated = (fields | {"published": start + nth * gap} for nth, fields in enumerate(islice(fillers(data), articles)))
-    with Tracker(state) as tracker:
-        while batch := list(islice(dated, 500)):
-            tracker.add(batch)
+UNSEEN_EDITION = 1_000
 
 
 class Caller:
@@ -88,7 +57,9 @@ async def message(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
     return head, await reader.readexactly(int(head.lower().partition(b"content-length:")[2].split()[0]))
 
 
-async def measure(state: Path, load: list[Fields], options: argparse.Namespace) -> dict[str, list[float]]:
+async def measure(
+    state: Path, service: Served, load: list[Fields], options: argparse.Namespace
+) -> dict[str, list[float]]:
     clock, times, chance = time.monotonic, defaultdict(list), random.Random(1)
     posted: dict[str, float] = {}
     delivered: list[tuple[str, float]] = []
@@ -128,13 +99,11 @@ async def measure(state: Path, load: list[Fields], options: argparse.Namespace) 
 
     hook = await asyncio.start_server(receive, "127.0.0.1", 0)
     url = f"http://127.0.0.1:{hook.sockets[0].getsockname()[1]}/"
-    found = owner.find(state)
-    assert found
-    with Client(found.url, found.token) as client:
+    with Client(service.url, service.token) as client:
         client.subscribe(SubscriptionSpec("all", to=(url,), level="minor"))
         client.subscribe(SubscriptionSpec("some", to=(url,), types=("article.matched",), slugs=("probe",)))
         topics, stories = [topic.id for topic in client.topics(100)], [story.id for story in client.stories(100)]
-    caller = Caller(int(found.url.rpartition(":")[2]))
+    caller = Caller(int(service.url.rpartition(":")[2]))
     paths = (
         "/api/topics", "/api/topics/{topic}", "/api/stories", "/api/stories/{story}", "/api/alerts?last=20",
         "/api/articles", "/api/articles?slug=probe", "/api/status",
@@ -152,38 +121,25 @@ async def measure(state: Path, load: list[Fields], options: argparse.Namespace) 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--filled", type=Path, help="keep the filled store here, for the next time")
-    parser.add_argument("--stored", type=int, default=100_000)
-    parser.add_argument("--rate", type=float, default=200, help="articles a second")
-    parser.add_argument("--queries", type=float, default=20, help="a second")
-    parser.add_argument("--match-every", type=int, default=10)
-    parser.add_argument("--seconds", type=float, default=60)
-    options = parser.parse_args()
-    load = [
-        {"id": f"live-{nth}", "title": fields.get("title"), "body": fields.get("body"), "source": "Reuters"}
-        | ({} if nth % options.match_every else {"slug": "probe"})
-        for nth, fields in enumerate(stream(options.data, "reuters87")[-HELD_OUT:])
-    ]
+    arguments = parser(__doc__)
+    arguments.add_argument("--filled", type=Path, help="keep the filled store here, for the next time")
+    arguments.add_argument("--stored", type=int, default=100_000)
+    arguments.add_argument("--rate", type=float, default=200, help="articles a second")
+    arguments.add_argument("--queries", type=float, default=20, help="a second")
+    arguments.add_argument("--match-every", type=int, default=10)
+    arguments.add_argument("--seconds", type=float, default=60)
+    options = arguments.parse_args()
+    news = islice(Editions(options.data, ["reuters87"]).starting(UNSEEN_EDITION), int(options.rate * options.seconds))
+    load = [fields | ({} if nth % options.match_every else {"slug": "probe"}) for nth, fields in enumerate(news)]
     with tempfile.TemporaryDirectory() as folder:
-        filled, state = options.filled or Path(folder, "filled"), Path(folder, "state")
-        if not filled.exists():
-            fill(options.data, filled, options.stored)
-        # A first search builds the index.
-        subprocess.run([*TOPICWIRE, "search", "news", "--state", str(filled)], capture_output=True, check=True)
-        shutil.copytree(filled, state)
+        fill(options.data, filled := options.filled or Path(folder, "filled"), options.stored)
+        state = shutil.copytree(filled, Path(folder, "state"))
         os.sync()  # or the first commits would wait for the copy to reach the disk
-        command, start = [*TOPICWIRE, "run", "--state", str(state), "--listen", "127.0.0.1:0"], time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as service:
-            try:
-                assert service.stderr and any("Ready at" in line for line in service.stderr)
-                print(f"Ready in {time.monotonic() - start:.1f} s. Load average before: {os.getloadavg()[0]:.1f}")
-                gc.disable()  # a pause here would count against the service
-                times = asyncio.run(measure(state, load, options))
-            finally:
-                service.terminate()
-    print(f"Load average after: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
+        with served(state, "run") as service:
+            print(f"Ready in {service.start.wall:.1f} s. Before: {machine()}")
+            gc.disable()  # a pause here would count against the service
+            times = asyncio.run(measure(state, service, load, options))
+    print(f"After: {machine()}")
     print(f"{'milliseconds':32}{'count':>7}{'median':>8}{'p99':>8}{'most':>8}")
     for name, seconds in sorted(times.items()):
         ranked = sorted(seconds)

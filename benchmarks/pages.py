@@ -2,33 +2,31 @@
 
     python benchmarks/pages.py DATA [--filled DIR]
 
-The store is filled as in live.py, and served by `topicwire serve`. Each address is fetched once, so that no cache of
+The store is filled by editions.py, and served by `topicwire serve`. Each address is fetched once, so that no cache of
 that page is warm: the largest and the hottest topics and stories, and their names and labels as queries.
 """
 
-import argparse
-import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
 import httpx
-from live import TOPICWIRE, fill
+from editions import fill
+from measuring import cpu_seconds, machine, served
+from scoring import parser
 
-from topicwire import Client, Reader, SubscriptionSpec, owner
+from topicwire import Client, Reader, SubscriptionSpec
 
 EACH = 30  # of the largest, and of the hottest
 
 
-def addresses(state: Path) -> dict[str, list[str]]:
+def addresses(state: Path, each: int) -> dict[str, list[str]]:
     with Reader(state) as reader:
         topics, stories, held = reader.topics(), reader.stories(least_reports=3), reader.status()
     topics, stories = (
-        list({row.id: row for row in rows[:EACH] + sorted(rows, key=lambda row: -row.reports)[:EACH]}.values())
+        list({row.id: row for row in rows[:each] + sorted(rows, key=lambda row: -row.reports)[:each]}.values())
         for rows in (topics, stories)
     )
     largest = [max(row.reports for row in rows) for rows in (topics, stories)]
@@ -39,7 +37,7 @@ def addresses(state: Path) -> dict[str, list[str]]:
         "topic": [f"/topics/{topic.id}" for topic in topics],
         "story": [f"/stories/{story.id}" for story in stories],
         "now": ["/", "/?level=major", "/?level=minor", "/?offset=25", "/?offset=250"],
-        "article": [f"/articles/{number}" for number in range(1, held.articles, held.articles // EACH)],
+        "article": [f"/articles/{number}" for number in range(1, held.articles, held.articles // each)],
         "hierarchy": ["/topics"],
         "map": ["/map"],
         "changes": [f"/changes?since=0&level={level}" for level in ("major", "notable", "minor")],
@@ -50,57 +48,37 @@ def addresses(state: Path) -> dict[str, list[str]]:
     }
 
 
-def cpu_seconds(pid: int) -> float:
-    """The server's own work, which other programs on the machine do not inflate. Linux only."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def measure(state: Path, pages: dict[str, list[str]]) -> None:
-    found = owner.find(state)
-    assert found
-    with Client(found.url, found.token) as client:
-        [topic] = client.topics(1)
-        client.subscribe(SubscriptionSpec("major"))
-        client.subscribe(SubscriptionSpec("topic", topics=(topic.id,)))
-        client.subscribe(SubscriptionSpec("name", names=("Texaco",)))
-        client.subscribe(SubscriptionSpec("words", words=("crude oil",)))
-    with httpx.Client(base_url=found.url, trust_env=False, timeout=None) as http:
-        http.get("/search?q=first+small+search").raise_for_status()  # waits for the index and for the server's warm-up
+def measure(state: Path, each: int) -> None:
+    pages = addresses(state, each)
+    with served(state, "serve") as service, httpx.Client(base_url=service.url, trust_env=False, timeout=None) as http:
+        with Client(service.url, service.token) as client:
+            [topic] = client.topics(1)
+            client.subscribe(SubscriptionSpec("major"))
+            client.subscribe(SubscriptionSpec("topic", topics=(topic.id,)))
+            client.subscribe(SubscriptionSpec("name", names=("Texaco",)))
+            client.subscribe(SubscriptionSpec("words", words=("crude oil",)))
+        http.get("/search?q=first+small+search").raise_for_status()  # waits for the index
+        service.settle()
         print(f"{'milliseconds':14}{'pages':>6}{'median':>8}{'most':>8}{'most CPU':>10}")
         for kind, paths in pages.items():
             times, work = [], []
             for path in paths:
-                before = cpu_seconds(found.pid)
+                before = cpu_seconds(service.pid)
                 times.append(1000 * http.get(path).raise_for_status().elapsed.total_seconds())
-                work.append(1000 * (cpu_seconds(found.pid) - before))
+                work.append(1000 * (cpu_seconds(service.pid) - before))
             figures = f"{len(times):6}{median(times):8.0f}{max(times):8.0f}{max(work):10.0f}"
-            print(f"{kind:14}{figures}  {paths[times.index(max(times))]}")
-    print(f"Load average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
+            print(f"{kind:14}{figures}  {paths[work.index(max(work))]}", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--filled", type=Path, help="keep the filled store here, for the next time")
-    parser.add_argument("--stored", type=int, default=100_000)
-    options = parser.parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--filled", type=Path, help="keep the filled store here, for the next time")
+    arguments.add_argument("--stored", type=int, default=100_000)
+    options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        filled, state = options.filled or Path(folder, "filled"), Path(folder, "state")
-        if not filled.exists():
-            fill(options.data, filled, options.stored)
-        with Reader(filled) as reader:
-            reader.search("index")  # built once, and kept with the store
-        shutil.copytree(filled, state)
-        pages = addresses(state)
-        command = [*TOPICWIRE, "serve", "--state", str(state), "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
-            try:
-                assert service.stderr and any("Ready at" in line for line in service.stderr)
-                time.sleep(2)
-                measure(state, pages)
-            finally:
-                service.terminate()
+        fill(options.data, filled := options.filled or Path(folder, "filled"), options.stored)
+        measure(shutil.copytree(filled, Path(folder, "state")), EACH)
+    print(machine())
 
 
 if __name__ == "__main__":

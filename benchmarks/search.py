@@ -1,43 +1,26 @@
-"""Search latency in a warm process: python -m benchmarks.search DATA STATE
+"""Search latency in a warm process: python benchmarks/search.py DATA STATE
 
-STATE is filled if it is new: every stream that has words, then the same again under other ids, up to 100,000 articles.
+STATE is filled by editions.py if it is new.
 Queries are cut from stored articles, so common words are as common in them as in the news.
 """
 
 import random
 import shutil
-import sys
 import time
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from editions import fill
+from scoring import parser
 
 from operators.storygraph.speech import ADJECTIVE, NAME, NOUN, VERB
 from state.articles import Article
-from topicwire import Reader, Tracker
-from training.corpora import records
+from topicwire import Reader
 
-ARTICLES = 100_000
-START, GAP = 1.7e9, 120.0
 EACH = 200
-
-
-def articles(data: Path) -> Iterator[dict[str, Any]]:
-    for edition in count():
-        for path in sorted(data.glob("streams/*.jsonl.gz"), reverse=True):
-            for fields in records(path) if not path.name.startswith("tdt2") else ():
-                if f"{fields.get('title') or ''}{fields.get('body') or ''}".strip():
-                    yield fields | {"id": f"{path.name}-{edition}-{fields['id']}", "url": None}
-
-
-def fill(data: Path, state: Path) -> None:
-    dated = (fields | {"published": START + nth * GAP} for nth, fields in enumerate(islice(articles(data), ARTICLES)))
-    with Tracker(state) as tracker:
-        while batch := list(islice(dated, 500)):
-            tracker.add(batch)
 
 
 def queries(reader: Reader, seed: int) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -64,11 +47,15 @@ def queries(reader: Reader, seed: int) -> Iterator[tuple[str, str, dict[str, Any
         yield "no full match", f"{adjective} {noun} zeppelin {other}".lower(), {}
 
 
-def main(data: Path, state: Path) -> None:
-    if not state.exists():
-        fill(data, state)
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("state", type=Path)
+    arguments.add_argument("--stored", type=int, default=100_000)
+    arguments.add_argument("--keep-index", action="store_true", help="do not time its building")
+    given = arguments.parse_args()
+    fill(given.data, state := given.state, given.stored)
     with Reader(state) as reader:
-        if "--keep-index" not in sys.argv:
+        if not given.keep_index:
             shutil.rmtree(state / "search", ignore_errors=True)
             began = time.process_time()
             reader.search("first")
@@ -88,4 +75,4 @@ def main(data: Path, state: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main()

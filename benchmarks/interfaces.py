@@ -1,0 +1,164 @@
+"""What each feature costs through each interface, on a small input and a large one, in milliseconds of CPU.
+
+  features  queries and corrections on a store: as commands, through `Tracker`, and through `Client` and `run`
+  pages     the dashboard, as in pages.py
+  formats   taking in articles in each format, and the commands that read files without a store
+  first     the first run after an install, which compiles, beside the second
+
+Each is tried once, so a call's time includes whatever it is the first to load. HTTP counts the client and the server.
+Kafka is in brokered.py, feeds in feeds.py, delivery and queries under load in live.py, and search in search.py.
+"""
+
+import argparse
+import re
+import shlex
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pages
+from documents import FORMATS
+from editions import MIXED, Editions, dated, fill, write
+from features import FEATURES, Subjects
+from measuring import Cost, command, compile_kernels, cpu_seconds, machine, served
+from scoring import parser
+
+from stream.archives.files import read_archives
+from topicwire import Client, Reader, Tracker
+
+Table = dict[str, dict[str, Cost]]  # by row and column
+
+
+def timed(work: Callable[[], object], server: int | None = None) -> Cost:
+    def cpu() -> float:
+        return time.process_time() + (cpu_seconds(server) if server else 0)
+
+    before, started = cpu(), time.perf_counter()
+    work()
+    return Cost(cpu() - before, time.perf_counter() - started)
+
+
+def show(table: Table, columns: list[str], wall: bool) -> None:
+    print(f"{'wall ms' if wall else 'CPU ms':28}" + "".join(f"{column:>16}" for column in columns))
+    for name, costs in table.items():
+        seconds = [costs[column].wall if wall else costs[column].cpu for column in columns if column in costs]
+        cells = (f"{1000 * seconds.pop(0):,.0f}" if column in costs else "" for column in columns)
+        print(f"{name:28}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def store(options: argparse.Namespace, size: int, scratch: Path) -> Path:
+    """A copy of its own for each interface, since corrections change it."""
+    filled = (options.filled or scratch) / f"store-{size}"
+    fill(options.data, filled, size, options.streams)
+    shutil.rmtree(scratch / "state", ignore_errors=True)
+    return shutil.copytree(filled, scratch / "state")
+
+
+def features(options: argparse.Namespace, scratch: Path) -> None:
+    wanted = {name: feature for name, feature in FEATURES.items() if re.search(options.only, name)}
+    table: Table = {name: {} for name in wanted}
+    for size in options.stored:
+        subjects = Subjects(state := store(options, size, scratch), scratch)
+        for name, feature in wanted.items():
+            if words := [word.format(s=subjects) for word in shlex.split(feature.command)]:
+                table[name][f"command {size:,}"] = command(*words, "--state", state)
+        with Tracker(store(options, size, scratch)) as tracker:
+            for name, feature in wanted.items():
+                if feature.call and not feature.needs_service:
+                    table[name][f"Python {size:,}"] = timed(partial(feature.call, tracker, subjects))
+        with served(store(options, size, scratch), "run") as service, Client(service.url, service.token) as client:
+            table.setdefault("start", {})[f"HTTP {size:,}"] = service.start
+            service.settle()
+            for name, feature in wanted.items():
+                if feature.call and not feature.local:
+                    table[name][f"HTTP {size:,}"] = timed(partial(feature.call, client, subjects), service.pid)
+    show(table, [f"{way} {size:,}" for way in ("command", "Python", "HTTP") for size in options.stored], options.wall)
+
+
+def dashboard(options: argparse.Namespace, scratch: Path) -> None:
+    for size in options.stored:
+        pages.measure(store(options, size, scratch), options.pages)
+
+
+def formats(options: argparse.Namespace, scratch: Path) -> None:
+    """Every format carries the same articles, in an edition that the store has not seen."""
+    table: Table = defaultdict(dict)
+    wanted = {name: documents for name, documents in FORMATS.items() if re.search(options.only, name)}
+    small, large = options.articles
+    news = dated(Editions(options.data, options.streams, large), 2 * len(wanted) * large, 100_000)
+    with (
+        Tracker(scratch / "tracker") as tracker,
+        served(scratch / "served", "run") as service,
+        Client(service.url, service.token) as client,
+    ):
+        tracker.add({"title": "The first article loads the models"})
+        service.settle()
+        for name, documents in wanted.items():
+            for size in (small, large):
+                (folder := scratch / f"{name}-{size}").mkdir()
+                written = documents(list(islice(news, large))[:size])
+                for nth, document in enumerate(written):
+                    (folder / f"{nth:06}.{name}").write_bytes(document)
+                costs, state = table[name], scratch / f"{name}-{size}-state"
+                costs[f"command {size:,}"] = command("replay", folder, "--state", state)
+                costs[f"read {size:,}"] = timed(partial(list, read_archives([str(folder)])))
+                costs[f"Python {size:,}"] = timed(partial(tracker.replay, folder))
+                costs[f"HTTP {size:,}"] = timed(partial(list, map(client.add, written)), service.pid)
+                with Reader(state) as reader:
+                    assert reader.status().articles == size, name
+        assert client.status().articles == tracker.status().articles - 1 == len(wanted) * (small + large)
+    for size in (small, large):
+        labelled = (
+            fields | {"categories": [f"label{nth % 2}"]}
+            for nth, fields in enumerate(Editions(options.data, options.streams, max(size, 10)))
+        )
+        file = write(islice(labelled, max(size, 10)), scratch / "labelled.jsonl")
+        for words in (["explain"], ["classify", "--examples", file], ["beats", "check"], ["beats", "learn"]):
+            if re.search(options.only, name := " ".join(word for word in words[:2] if word.isalpha())):
+                table[name][f"command {size:,}"] = command(*words, file, "--state", scratch / f"beats-{size}")
+    ways = [f"{way} {size:,}" for way in ("command", "Python", "HTTP") for size in (small, large)]
+    show(table, [f"read {large:,}", *ways], options.wall)
+
+
+def first(options: argparse.Namespace, scratch: Path) -> None:
+    table: Table = defaultdict(dict)
+    state, empty = (
+        scratch / "demo",
+        {"NUMBA_CACHE_DIR": str(scratch / "numba"), "XDG_CACHE_HOME": str(scratch / "cache")},
+    )
+    for turn in ("first", "second"):
+        shutil.rmtree(state, ignore_errors=True)
+        for words in ("--help", "demo", "topics", "topic 1", "search stranded ferry passengers", "mine"):
+            table[words.split()[0]][turn] = command(*words.split(), "--state", state, environment=empty)
+        with served(state, "run", environment=empty) as service:
+            table["run, until ready"][turn] = service.start
+    show(table, ["first", "second"], options.wall)
+
+
+def main() -> None:
+    parts = {"features": features, "pages": dashboard, "formats": formats, "first": first}
+    arguments = parser(__doc__)
+    arguments.formatter_class = argparse.RawDescriptionHelpFormatter
+    arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    arguments.add_argument("--only", default="", metavar="REGEX", help="the features and formats whose names match")
+    arguments.add_argument("--streams", nargs="+", default=MIXED, help="what the news is made from")
+    arguments.add_argument("--stored", type=int, nargs="+", default=[1000, 100_000], help="the stores' sizes")
+    arguments.add_argument("--articles", type=int, nargs=2, default=[1, 1000], help="the inputs' sizes")
+    arguments.add_argument("--pages", type=int, default=pages.EACH, help="of each kind")
+    arguments.add_argument("--filled", type=Path, help="keep the filled stores here, for the next time")
+    arguments.add_argument("--wall", action="store_true", help="show the time waited, for a quiet machine")
+    options = arguments.parse_args()
+    compile_kernels("topic 1", "search ferry passengers")
+    for part in options.parts:
+        print(f"\n{part.title()} ({machine()})", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[part](options, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
