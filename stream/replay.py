@@ -1,21 +1,22 @@
 """Archives as a source for the loop."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from functools import cache
 from itertools import islice
 
 from msgspec import Struct
 
 from operators.admission.identity import digest
 from state.articles import Article, Reject
-from stream.archives.files import read_archives
+from state.inputs import Tick
+from stream.archives.files import last_saved, read_archives
 from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
 from stream.loop import Loop
+from stream.processes import usable_cores
 from stream.search.follower import Follower, trailing
-from stream.workers import analysed
+from stream.workers import Crew
 
 BATCH_ARTICLES = 500
 BATCH_CHARACTERS = 4_000_000
@@ -31,6 +32,7 @@ class Replayed(Struct):
     stored: int = 0  # those that were new to the store; the others were repeats or versions
     alerts: int = 0
     rejected: int = 0  # bad lines
+    undated: bool = False  # no article has a date, so all count as having come at once
 
 
 def replay(
@@ -44,16 +46,16 @@ def replay(
 ) -> Replayed:
     """Track the articles in time order, and index them. The store knows what it has seen, so a rerun resumes."""
     store = loop.store
-    with in_time_order(read_archives(paths, layout)) as archive:
-        progress = Replayed(archive.total, rejected=archive.rejected)
+    with Crew() as crew, in_time_order(_hiring(crew, workers, read_archives(paths, layout))) as archive:
+        progress = Replayed(archive.total, rejected=archive.rejected, undated=archive.undated)
         rejects = archive.rejects()
         while some := list(islice(rejects, BATCH_ARTICLES)):
             loop.step(some)
             if on_reject:
                 for reject in some:
                     on_reject(reject)
-        if workers is None:
-            workers = min(usable_cores() - 1, archive.total // ARTICLES_PER_WORKER, MOST_WORKERS)
+        if archive.undated and not store.head.clock.now:
+            loop.step([Tick(last_saved(paths))])  # not the present, so that the same file gives the same alerts
         sizes: deque[int] = deque()
         entries = store.head.entries  # a new store has seen nothing
 
@@ -62,12 +64,18 @@ def replay(
                 sizes.append(len(batch))
                 yield [article for article in batch if not entries or store.seen.find(digest(article)) is None]
 
-        follower = Follower(store.folder, lambda query: query(store))
-        with closing(analysed(unseen(), workers, loop.desk)) as ahead, trailing(follower) as index:
-            for arrivals in ahead:
+        @cache
+        def get_ready() -> None:
+            from stream.first_run import compile_alongside  # numba is slow to import, and a rerun may not need it
+
+            compile_alongside(crew)
+            loop.desk()
+
+        with trailing(Follower(store.folder, lambda query: query(store))) as index:
+            for arrivals, terms in crew.prepared(unseen(), get_ready):
                 if arrivals:
                     progress.alerts += len(loop.step(arrivals))
-                    index()
+                    index(terms)
                 store.trim()
                 progress.read += sizes.popleft()
                 progress.stored = store.head.entries - entries
@@ -76,8 +84,15 @@ def replay(
     return progress
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _hiring(crew: Crew, workers: int | None, items: Iterable[Article | Reject]) -> Iterator[Article | Reject]:
+    """Workers start as soon as the input proves long enough, so that they are ready when it is sorted."""
+    for _ in range(workers or 0):
+        crew.hire()
+    most = min(usable_cores() - 1, MOST_WORKERS) if workers is None else workers
+    for count, item in enumerate(items, 1):
+        if count % ARTICLES_PER_WORKER == 0 and len(crew.workers) < most:
+            crew.hire()
+        yield item
 
 
 def batches(articles: Iterable[Article], size: int = BATCH_ARTICLES) -> Iterator[list[Article]]:

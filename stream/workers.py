@@ -2,29 +2,30 @@
 
 import gc
 import logging
-import multiprocessing
-import signal
 import socket
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from state.articles import Analysis, Article
 from state.inputs import Arrival
+from stream.processes import child, receive, send
 
 if TYPE_CHECKING:
     from operators.analysis.analyser import Analyser
 
 BATCHES_AHEAD = 3  # for each worker
+GC_THRESHOLDS = 300_000, 20, 100  # records hold no cycles, so frequent collections find nothing
 _analysing = threading.Lock()  # the analyser's vocabulary is shared by all the desks of a process
-_decode_analyses = msgspec.msgpack.Decoder(list[Analysis]).decode
+_decode_answer = msgspec.msgpack.Decoder(tuple[list[Analysis], list[str]]).decode
 log = logging.getLogger(__name__)
 
 
@@ -45,88 +46,95 @@ def analyse_all(articles: list[Article]) -> list[Analysis]:
         return analyser().analyse_all(articles)
 
 
-def analysed(
-    batches: Iterable[list[Article]], workers: int, meanwhile: Callable[[], object] = lambda: None
-) -> Generator[list[Arrival], None, None]:
-    """`meanwhile` is called before each wait for a worker."""
-    pending: deque[tuple[list[Article], Future[bytes | None] | None]] = deque()
+def analysed(batches: Iterable[list[Article]], workers: int) -> Iterator[list[Arrival]]:
+    with Crew() as crew:
+        for _ in range(workers):
+            crew.hire()
+        for arrivals, _ in crew.prepared(batches):
+            yield arrivals
 
-    def oldest() -> list[Arrival]:
-        batch, answer = pending.popleft()
-        if answer:
+
+class Prepared(NamedTuple):
+    arrivals: list[Arrival]
+    terms: dict[str, str]  # of each title and body, for the search index, if a worker has found them
+
+
+class Crew(ExitStack):
+    """Worker processes, which end with the block. Without any, this process does the work."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.workers: list[_Worker] = []
+
+    def hire(self) -> None:
+        self.workers.append(_Worker(self))
+
+    def prepared(
+        self, batches: Iterable[list[Article]], meanwhile: Callable[[], object] = lambda: None
+    ) -> Iterator[Prepared]:
+        """`meanwhile` is called before each wait for an analysis."""
+        pending: deque[tuple[list[Article], Future[bytes | None] | None]] = deque()
+
+        def oldest() -> Prepared:
+            batch, answer = pending.popleft()
+            if not batch:
+                return Prepared([], {})
             meanwhile()
-            if packed := answer.result():
-                return list(map(Arrival, batch, _decode_analyses(packed)))
-        return list(map(Arrival, batch, analyse_all(batch))) if batch else []
+            if answer and (packed := answer.result()):
+                analyses, terms = _decode_answer(packed)
+                return Prepared(list(map(Arrival, batch, analyses)), dict(zip(_texts(batch), terms, strict=True)))
+            return Prepared(list(map(Arrival, batch, analyse_all(batch))), {})
 
-    with ExitStack() as stack:
-        turns = cycle(stack.enter_context(closing(_Worker())) for _ in range(workers))  # each starts at its first turn
+        turns = cycle(self.workers)
         for batch in batches:
-            pending.append((batch, next(turns).ask(batch) if workers and batch else None))
-            if len(pending) > BATCHES_AHEAD * workers:
+            pending.append((batch, next(turns).ask(batch) if self.workers and batch else None))
+            if len(pending) > BATCHES_AHEAD * len(self.workers):
                 yield oldest()
         while pending:
             yield oldest()
 
 
 class _Worker:
-    """A process that analyses batches in turn, and a thread that waits for it."""
+    """A process that takes batches in turn, and a thread that waits for it."""
 
-    def __init__(self) -> None:
-        self._line, far_end = socket.socketpair()
-        # A fork would copy the threads and locks of an open store.
-        self._process = multiprocessing.get_context("spawn").Process(
-            target=_serve, args=(far_end, gc.get_threshold()), daemon=True
-        )
+    def __init__(self, stack: ExitStack) -> None:
+        near_end, far_end = socket.socketpair()
+        self._line = stack.enter_context(near_end)
+        self._thread = stack.enter_context(ThreadPoolExecutor(1, "analysis"))
         with far_end:
-            self._process.start()
-        self._thread = ThreadPoolExecutor(1, "analysis")
+            stack.enter_context(child(__name__, stdin=far_end.fileno()))
         self._ended = False
+        stack.callback(setattr, self, "_ended", True)
 
     def ask(self, batch: list[Article]) -> Future[bytes | None]:
-        """The packed analyses, or None once the process has died."""
+        """The packed answer, or None once the process has died."""
         return self._thread.submit(self._exchange, msgspec.msgpack.encode(batch))
-
-    def close(self) -> None:
-        self._ended = True
-        self._process.kill()
-        self._process.join()
-        self._thread.shutdown(cancel_futures=True)
-        self._line.close()
 
     def _exchange(self, batch: bytes) -> bytes | None:
         with suppress(OSError, EOFError):
-            _send(self._line, batch)
-            return _receive(self._line)
+            send(self._line, batch)
+            return receive(self._line)
         if not self._ended:
             self._ended = True
             log.warning("An analysis worker died, so the main process does its share.")
         return None
 
 
-def _serve(line: socket.socket, thresholds: tuple[int, int, int]) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*thresholds)
-    decode = msgspec.msgpack.Decoder(list[Article]).decode
+def _texts(batch: list[Article]) -> list[str]:
+    return [text for article in batch for text in (article.title, article.body)]
+
+
+def _serve(line: socket.socket) -> None:
+    """Until the parent hangs up, which it does even if it is killed."""
+    gc.set_threshold(*GC_THRESHOLDS)
+    from operators.storygraph.bulk import BulkTerms
+
+    own, terms, decode = analyser(), BulkTerms(), msgspec.msgpack.Decoder(list[Article]).decode
     with suppress(ConnectionError, EOFError):
         while True:
-            _send(line, msgspec.msgpack.encode(analyse_all(decode(_receive(line)))))
+            batch = decode(receive(line))
+            send(line, msgspec.msgpack.encode((own.analyse_all(batch), terms.spaced(_texts(batch)))))
 
 
-def _send(line: socket.socket, message: bytes) -> None:
-    line.sendall(len(message).to_bytes(8) + message)
-
-
-def _receive(line: socket.socket) -> bytes:
-    return _read(line, int.from_bytes(_read(line, 8)))
-
-
-def _read(line: socket.socket, size: int) -> bytes:
-    """In one call, unless a signal cuts it short: after each, the thread must wait for the busy interpreter."""
-    data = b""
-    while len(data) < size:
-        if not (more := line.recv(size - len(data), socket.MSG_WAITALL)):
-            raise EOFError
-        data += more
-    return data
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=sys.stdin.fileno()))

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,7 @@ class Follower:
         self.index = SearchIndex(state / FOLDER, TERMS_VERSION)
         self._folder = state / FOLDER
         self._ask = ask
+        self.known_terms: Mapping[str, str] = {}  # of the texts that are likely to be indexed next
 
     def current(self, work: Callable[[], Result], on_progress: Progress | None = None) -> Result:
         """Catch up, then do some work with the index. If it proves to be damaged, build it again."""
@@ -45,7 +46,7 @@ class Follower:
 
     def update(self) -> Update:
         """The index must be locked."""
-        return Update(self.index, self._ask, lambda texts: self._terms.spaced(texts))
+        return Update(self.index, self._ask, self._spaced)
 
     def _attempt(self, work: Callable[[], Result], on_progress: Progress | None, afresh: bool) -> Result:
         if afresh or self.index.sums != self._ask(search_stamps.cursor):
@@ -58,6 +59,12 @@ class Follower:
         update.write(on_progress)
         update.commit()
 
+    def _spaced(self, texts: list[str]) -> list[str]:
+        try:
+            return [self.known_terms[text] for text in texts]
+        except KeyError:
+            return self._terms.spaced(texts)
+
     @cached_property
     def _terms(self) -> "BulkTerms":
         from operators.storygraph.bulk import BulkTerms  # numba is slow to import, and most searches index nothing
@@ -66,12 +73,12 @@ class Follower:
 
 
 @contextmanager
-def trailing(follower: Follower) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each of many commits to the store. At the end the index is complete."""
+def trailing(follower: Follower) -> Iterator[Callable[[Mapping[str, str]], None]]:
+    """Gives a function to call after each commit to the store, with any terms known. It leaves the index complete."""
     trail = _Trail(follower)
     try:
         yield trail.follow
-        trail.follow(last=True)
+        trail.follow({}, last=True)
     finally:
         with suppress(DamagedError, TopicwireError):
             trail.lock.close()
@@ -87,10 +94,11 @@ class _Trail:
         self._until = 0.0
         self._given_up = False
 
-    def follow(self, last: bool = False) -> None:
+    def follow(self, terms: Mapping[str, str], last: bool = False) -> None:
         """News matters more than its index, which the next search can complete."""
         if self._given_up:
             return
+        self._follower.known_terms = terms
         try:
             try:
                 self._write(last)

@@ -47,14 +47,20 @@ def test_a_lagging_index_serves_nothing_that_was_withdrawn(tracker, monkeypatch)
     assert "capsizes" not in repr(results)
 
 
-def flip(file):
-    data = bytearray(file.read_bytes())
-    data[1] ^= 0x55
+def rewrite(file, data=b""):
+    """As a new file: a thread of tantivy's may still be reading the old one, which it has mapped."""
+    file.unlink()
     file.write_bytes(data)
 
 
+def flip(file):
+    data = bytearray(file.read_bytes())
+    data[1] ^= 0x55
+    rewrite(file, data)
+
+
 @pytest.mark.parametrize("pattern", ["*.idx", "*.term", "*.fast", "*.store", "meta.json", ".managed.json", "verified"])
-@pytest.mark.parametrize("harm", [flip, lambda file: file.write_bytes(b""), lambda file: file.unlink()])
+@pytest.mark.parametrize("harm", [flip, rewrite, lambda file: file.unlink()])
 def test_a_damaged_index_is_rebuilt(tracker, tmp_path, pattern, harm):
     tracker.add([ferry(0), ferry(1)])
     for _ in range(2):

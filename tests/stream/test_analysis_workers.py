@@ -1,26 +1,62 @@
-import multiprocessing
+import subprocess
+import sys
 
+import pytest
+from wires import ferry, write
+
+from operators.storygraph.terms import terms_of
 from state.articles import Article
-from stream.workers import analysed
+from stream import first_run
+from stream.workers import Crew, analysed
 
 BATCHES = [[Article(title=f"Texaco sues Pennzoil for {n} billion")] * (n % 3) for n in range(12)]
 
 
-def test_the_share_of_a_dead_worker_is_analysed_all_the_same(caplog):
-    before, found = set(multiprocessing.active_children()), []
+@pytest.fixture
+def children(monkeypatch):
+    started = []
+
+    class Noted(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            started.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Noted)
+    return started
+
+
+def test_the_share_of_a_dead_worker_is_analysed_all_the_same(children, caplog):
+    found = []
     for arrivals in analysed(BATCHES, workers=1):
         found.append(arrivals)
         if len(found) == 2:
-            [worker] = set(multiprocessing.active_children()) - before
-            worker.kill()
+            children[0].kill()
     assert found == list(analysed(BATCHES, workers=0))
     assert caplog.text.count("worker died") == 1
 
 
-def test_no_worker_outlives_a_replay_that_is_broken_off(caplog):
-    before, ahead = set(multiprocessing.active_children()), analysed(BATCHES, workers=2)
-    next(ahead)
-    assert len(set(multiprocessing.active_children()) - before) == 2
-    ahead.close()
-    assert set(multiprocessing.active_children()) == before
+def test_workers_bring_search_terms_and_end_with_their_crew(children, caplog):
+    with Crew() as crew:
+        crew.hire()
+        crew.hire()
+        [arrival], terms = next(crew.prepared(BATCHES[1:]))
+        assert [child.poll() for child in children] == [None, None]
+    assert terms[arrival.article.title].split() == terms_of(arrival.article.title)
+    assert None not in [child.poll() for child in children]
     assert not caplog.text
+
+
+def test_a_script_with_workers_runs_once(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import sys, topicwire; print(topicwire.Tracker('state').replay(sys.argv[1], workers=1).stored)")
+    wire = write(tmp_path / "wire.jsonl", [ferry(0), ferry(1)])
+    done = subprocess.run([sys.executable, script, wire], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("2\n", "")
+
+
+def test_the_rehearsal_of_a_first_run_needs_no_analysis():
+    script = (
+        f"import sys, {first_run.__name__} as first; first.rehearse_desk()\n"
+        "print(*[name in sys.modules for name in ('operators.desk', 'operators.analysis.analyser')])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["True", "False"]

@@ -1,0 +1,46 @@
+"""Other processes of ours, and the messages that pass between them."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def child(module: str, stdin: int = subprocess.DEVNULL) -> Iterator[None]:
+    """Run a module in a new interpreter for as long as the block lasts. Ctrl-C is left to the parent.
+
+    A fork would copy the threads and locks of an open store, and `multiprocessing` would run the user's script again.
+    """
+    settings = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", "-m", module]
+    with subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL, env=settings, process_group=0) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def send(line: socket.socket, message: bytes) -> None:
+    line.sendall(len(message).to_bytes(8) + message)
+
+
+def receive(line: socket.socket) -> bytes:
+    """Raises EOFError if the other end has gone."""
+    return _read(line, int.from_bytes(_read(line, 8)))
+
+
+def _read(line: socket.socket, size: int) -> bytes:
+    """In one call, unless a signal cuts it short: after each, a thread must wait for the busy interpreter."""
+    data = b""
+    while len(data) < size:
+        if not (more := line.recv(size - len(data), socket.MSG_WAITALL)):
+            raise EOFError
+        data += more
+    return data
