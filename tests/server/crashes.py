@@ -39,6 +39,8 @@ class Crashes:
 
     def article(self):
         with self.writing:
+            if self.chance.random() < 0.3:  # new stories keep the alerts coming
+                self.subjects = [*self.subjects[1:], self.wire.subject()]
             report = self.wire.report(self.chance.choice(self.subjects), 0)
             urgency = {"urgency": 1} if self.chance.random() < 0.5 else {}
             return report | urgency | {"id": f"article-{next(self.numbers)}", "published": None}
@@ -61,10 +63,8 @@ class Crashes:
                     batch = self.unanswered.pop() if self.unanswered else None
                 batch = batch or [self.article() for _ in range(self.chance.randint(1, 4))]
                 try:
-                    is_taken = http.post(f"{url}/api/articles", json=batch).is_success
+                    http.post(f"{url}/api/articles", json=batch).raise_for_status()
                 except httpx.TransportError:
-                    is_taken = False
-                if not is_taken:
                     self.unanswered.append(batch)
                     return
                 self.acknowledged.update(one["id"] for one in batch)
