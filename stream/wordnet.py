@@ -7,6 +7,7 @@ import sys
 import tempfile
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -37,13 +38,18 @@ def load_wordnet(download: bool = True, seconds: float = DOWNLOAD_SECONDS) -> Wo
 
 
 def seems_present() -> bool:
-    """A look in the places that nltk uses by default, without the seconds that importing it takes."""
+    return any(os.access(place if place.suffix == ".zip" else place / "data.noun", os.R_OK) for place in places())
+
+
+def places() -> Iterator[Path]:
+    """The folders and archives in which nltk looks by default, without the seconds that importing it takes."""
     given = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
     shared = [Path(top, below) for top in (sys.prefix, "/usr", "/usr/local") for below in ("share", "lib")]
     usual = [folder / "nltk_data" for folder in (Path.home(), Path(sys.prefix), *shared)]
-    archives = [folder / _ARCHIVE for folder in (*given, *usual, _own_folder())]
-    unpacked = [folder / "data.noun" for folder in (*SYSTEM_FOLDERS, *(file.with_suffix("") for file in archives))]
-    return any(os.access(file, os.R_OK) for file in (*unpacked, *archives))
+    for folder in (*given, *usual, _own_folder()):
+        yield folder / _ARCHIVE.with_suffix("")
+        yield folder / _ARCHIVE
+    yield from SYSTEM_FOLDERS
 
 
 def _own_folder() -> Path:

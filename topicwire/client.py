@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 from urllib.parse import quote
 
 import httpx
@@ -14,11 +14,12 @@ import msgspec
 from operators.lin.beats import beat_name
 from state.alerts import Level
 from state.articles import Reject
-from state.errors import NotFoundError, TopicwireError
+from state.errors import NotFoundError
 from state.feeds import FeedSpec, FeedView
 from state.subscriptions import SubscriptionSpec, SubscriptionView, Trial, Verdict
 from topicwire import views
 from topicwire.beats import Teacher, Teaching
+from topicwire.connection import PAGE, Connection
 from topicwire.corrections import Corrected, Correction, Editor
 from topicwire.queries.listing import Wanted
 from topicwire.results import Results, SearchOptions
@@ -28,10 +29,8 @@ if TYPE_CHECKING:
     from stream.archives.layout import Layout
     from stream.replay import Replayed
 
-Result = TypeVar("Result")
 Fields = Mapping[str, object]
 DEFAULT_URL = "http://127.0.0.1:8760"
-PAGE = 100
 LONGEST_QUERY = 1001  # one character more than the server reads, so that it says that it has cut
 RECONNECT_SECONDS = 1.0
 
@@ -50,21 +49,13 @@ class Client(Editor, Teacher):
         timeout: float = 300.0,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
-        base = httpx.URL(url)
-        self._http = httpx.Client(
-            base_url=base.copy_with(path=base.path.rstrip("/") + "/api"),
-            headers={"Authorization": f"Bearer {token}"} if token else {},
-            timeout=httpx.Timeout(timeout, connect=10.0),
-            transport=transport,
-            trust_env=base.host not in ("127.0.0.1", "::1", "localhost"),  # no proxy for this machine
-            verify=base.scheme == "https",  # loading the authorities would slow every command
-        )
+        self._api = Connection(url, token, timeout, transport)
 
     def add(self, articles: Fields | Iterable[Fields] | bytes, *, quiet: bool = False) -> views.Added:
         """Articles in the plain form, or a document in any format. They are on disk when this returns."""
         if not isinstance(articles, bytes):
             articles = msgspec.json.Encoder().encode_lines([articles] if isinstance(articles, Mapping) else articles)
-        return self._post("articles", views.Added, articles, quiet=quiet) if articles else views.Added(0, [], [])
+        return self._api.post("articles", views.Added, articles, quiet=quiet) if articles else views.Added(0, [], [])
 
     def replay(
         self,
@@ -81,7 +72,7 @@ class Client(Editor, Teacher):
         from stream.replay import Replayed, batches
 
         def send(part: views.Archived) -> int:
-            return self._post("archive", int, msgspec.msgpack.encode(part))
+            return self._api.post("archive", int, msgspec.msgpack.encode(part))
 
         with in_time_order(read_archives([fspath(path) for path in paths], layout or USUAL)) as archive:
             progress, rejects = Replayed(archive.total, rejected=archive.rejected), archive.rejects()
@@ -98,29 +89,31 @@ class Client(Editor, Teacher):
         return progress
 
     def correct(self, correction: Correction) -> Corrected:
-        return self._post("corrections", Corrected, correction)
+        return self._api.post("corrections", Corrected, correction)
 
     def topics(self, limit: int | None = None, *, concept: str = "") -> list[views.TopicSummary]:
-        return list(self._pages("topics", list[views.TopicSummary], limit, concept=concept))
+        return list(self._api.pages("topics", list[views.TopicSummary], limit, concept=concept))
 
     def topic(self, topic: int, latest: int | None = None) -> views.TopicDetail:
-        return self._get(f"topics/{topic:d}", views.TopicDetail, latest=latest or 0, summary=True)
+        return self._api.get(f"topics/{topic:d}", views.TopicDetail, latest=latest or 0, summary=True)
 
     def stories(
         self, limit: int | None = None, *, topic: int | None = None, least_reports: int = 1, concept: str = ""
     ) -> list[views.StorySummary]:
         return list(
-            self._pages("stories", list[views.StorySummary], limit, topic=topic, reports=least_reports, concept=concept)
+            self._api.pages(
+                "stories", list[views.StorySummary], limit, topic=topic, reports=least_reports, concept=concept
+            )
         )
 
     def story(self, story: int, latest: int | None = None) -> views.StoryDetail:
-        return self._get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0, summary=True)
+        return self._api.get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0, summary=True)
 
     def articles(self, limit: int | None = None, **wanted: Unpack[Wanted]) -> Iterator[views.ArticleView]:
-        return self._pages("articles", list[views.ArticleView], limit, **wanted)
+        return self._api.pages("articles", list[views.ArticleView], limit, **wanted)
 
     def article(self, article: str | int, *, source: str = "") -> views.ArticleView:
-        return self._get("article", views.ArticleView, id=article, source=source)
+        return self._api.get("article", views.ArticleView, id=article, source=source)
 
     def alerts(
         self,
@@ -133,7 +126,7 @@ class Client(Editor, Teacher):
     ) -> Iterator[views.Alert]:
         """The log, oldest first. `last` is at most 200."""
         filters = {"after": after, "level": level, "type": list(types), "topic": topic, "last": last}
-        return self._pages("alerts", list[views.Alert], None, **filters)
+        return self._api.pages("alerts", list[views.Alert], None, **filters)
 
     def follow(
         self,
@@ -149,17 +142,9 @@ class Client(Editor, Teacher):
 
         def events(after: int) -> Iterator[views.Alert]:
             while True:
-                try:
-                    with self._http.stream("GET", "alerts/stream", params=_query(filters | {"after": after})) as reply:
-                        if reply.status_code < 500:
-                            _check(reply)
-                        for line in _lines(reply.iter_bytes()):
-                            if line.startswith(b"data:"):
-                                alert = msgspec.json.decode(line[5:], type=views.Alert)
-                                after = int(alert.id)
-                                yield alert
-                except httpx.TransportError:
-                    pass
+                for alert in self._api.events("alerts/stream", views.Alert, after=after, **filters):
+                    after = int(alert.id)
+                    yield alert
                 time.sleep(RECONNECT_SECONDS)
 
         end = self.status().last_alert
@@ -174,7 +159,7 @@ class Client(Editor, Teacher):
 
         def page(skipped: int) -> Results:
             size = PAGE if limit is None else min(limit - skipped, PAGE)
-            return self._get("search", Results, **given | {"limit": size, "offset": first + skipped})
+            return self._api.get("search", Results, **given | {"limit": size, "offset": first + skipped})
 
         results = page(0)
         for skipped in range(PAGE, min(results.total - first, limit or results.total), PAGE):
@@ -182,17 +167,17 @@ class Client(Editor, Teacher):
         return results
 
     def assignments(self) -> Iterator[views.Assignment]:
-        lines = self._send("GET", "assignments").content
+        lines = self._api.send("GET", "assignments").content
         return iter(msgspec.json.Decoder(views.Assignment).decode_lines(lines))
 
     def rejects(self) -> list[Reject]:
-        return self._get("rejects", list[Reject])
+        return self._api.get("rejects", list[Reject])
 
     def watched(self) -> dict[str, tuple[str, ...]]:
-        return self._get("watch", dict[str, tuple[str, ...]])
+        return self._api.get("watch", dict[str, tuple[str, ...]])
 
     def status(self) -> views.Status:
-        return self._get("status", views.Status)
+        return self._api.get("status", views.Status)
 
     def mine(
         self,
@@ -204,76 +189,76 @@ class Client(Editor, Teacher):
         support: int = 3,
     ) -> list[views.MinedTopic]:
         filters = {"start": start, "end": end, "source": source, "query": query, "support": support}
-        return self._get("mine", list[views.MinedTopic], **filters)
+        return self._api.get("mine", list[views.MinedTopic], **filters)
 
     def teach(self, teaching: Teaching) -> list[views.Beat]:
         """A new beat also gets a subscription of its name, so its matches are logged and can be followed."""
-        return self._post("beats", list[views.Beat], teaching)
+        return self._api.post("beats", list[views.Beat], teaching)
 
     def beats(self) -> list[views.Beat]:
-        return self._get("beats", list[views.Beat])
+        return self._api.get("beats", list[views.Beat])
 
     def beat_articles(self, beat: str, limit: int | None = None) -> list[views.BeatArticle]:
-        return list(self._pages(f"beats/{quote(beat_name(beat) or '-')}/articles", list[views.BeatArticle], limit))
+        return list(self._api.pages(f"beats/{quote(beat_name(beat) or '-')}/articles", list[views.BeatArticle], limit))
 
     def remove_beat(self, beat: str) -> None:
-        self._send("DELETE", f"beats/{quote(beat_name(beat) or '-')}")
+        self._api.send("DELETE", f"beats/{quote(beat_name(beat) or '-')}")
 
     def retention(self) -> views.Retention:
-        return self._get("retention", views.Retention)
+        return self._api.get("retention", views.Retention)
 
     def retain(self, days: float | None) -> views.Retention:
-        return self._post("retention", views.Retention, Keeping(retaining(days).days or None))
+        return self._api.await_post("retention", views.Retention, Keeping(retaining(days).days or None))
 
     def erase(
         self, article: str | int | None = None, *, source: str = "", number: int | None = None, dry_run: bool = False
     ) -> views.Erasure:
-        return self._post("erasures", views.Erasure, Erasing(article, source, number, dry_run))
+        return self._api.await_post("erasures", views.Erasure, Erasing(article, source, number, dry_run))
 
     def check(self) -> views.Checked:
-        return self._post("check", views.Checked, b"")
+        return self._api.await_post("check", views.Checked, None)
 
     def feeds(self) -> list[FeedView]:
-        return self._get("feeds", list[FeedView])
+        return self._api.get("feeds", list[FeedView])
 
     def add_feed(self, feed: str | FeedSpec) -> FeedView:
-        return self._post("feeds", FeedView, FeedSpec(feed) if isinstance(feed, str) else feed)
+        return self._api.post("feeds", FeedView, FeedSpec(feed) if isinstance(feed, str) else feed)
 
     def remove_feed(self, feed: int) -> None:
-        self._send("DELETE", f"feeds/{feed:d}")
+        self._api.send("DELETE", f"feeds/{feed:d}")
 
     def import_feeds(self, opml: bytes) -> list[FeedView]:
-        return self._post("feeds/opml", list[FeedView], opml)
+        return self._api.post("feeds/opml", list[FeedView], opml)
 
     def export_feeds(self) -> bytes:
         """OPML, with secrets masked."""
-        return self._send("GET", "feeds/opml").content
+        return self._api.send("GET", "feeds/opml").content
 
     def subscriptions(self) -> list[SubscriptionView]:
-        return self._get("subscriptions", list[SubscriptionView])
+        return self._api.get("subscriptions", list[SubscriptionView])
 
     def subscribe(self, spec: SubscriptionSpec) -> SubscriptionView:
-        return self._post("subscriptions", SubscriptionView, spec)
+        return self._api.post("subscriptions", SubscriptionView, spec)
 
     def unsubscribe(self, name: str) -> None:
-        self._send("DELETE", _subscription(name))
+        self._api.send("DELETE", _subscription(name))
 
     def preview(self, spec: SubscriptionSpec, limit: int = 20) -> views.Preview:
         """What it would have been sent lately. Nothing is saved."""
-        return self._post("subscriptions/preview", views.Preview, spec, limit=limit)
+        return self._api.post("subscriptions/preview", views.Preview, spec, limit=limit)
 
     def send_test(self, name: str) -> list[Trial]:
-        return self._post(f"{_subscription(name)}/test", list[Trial], b"")
+        return self._api.post(f"{_subscription(name)}/test", list[Trial], b"")
 
     def resume(self, name: str) -> None:
         """Enable a subscription's receivers again."""
-        self._send("POST", f"{_subscription(name)}/resume")
+        self._api.send("POST", f"{_subscription(name)}/resume")
 
     def why_not(self, article: str | int, name: str, *, source: str = "") -> Verdict:
-        return self._get(f"{_subscription(name)}/why-not", Verdict, article=article, source=source)
+        return self._api.get(f"{_subscription(name)}/why-not", Verdict, article=article, source=source)
 
     def close(self) -> None:
-        self._http.close()
+        self._api.close()
 
     def __enter__(self) -> Self:
         return self
@@ -281,58 +266,8 @@ class Client(Editor, Teacher):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _get(self, path: str, result: type[Result], /, **query: object) -> Result:
-        return msgspec.json.decode(self._send("GET", path, query).content, type=result)
-
-    def _post(self, path: str, result: type[Result], body: object, /, **query: object) -> Result:
-        content = body if isinstance(body, bytes) else msgspec.json.encode(body)
-        return msgspec.json.decode(self._send("POST", path, query, content).content, type=result)
-
-    def _pages(self, path: str, rows: type[list[Result]], limit: int | None, /, **query: object) -> Iterator[Result]:
-        def pages(query: Fields) -> Iterator[Result]:
-            while True:
-                reply = self._send("GET", path, query)
-                yield from msgspec.json.decode(reply.content, type=rows)
-                if "next" not in reply.links:
-                    return
-                following = httpx.URL(reply.links["next"]["url"]).params
-                query = {name: following.get_list(name) for name in following}
-
-        return islice(pages(query | {"limit": min(limit or PAGE, PAGE)}), limit)
-
-    def _send(
-        self, method: str, path: str, query: Fields | None = None, content: bytes | None = None
-    ) -> httpx.Response:
-        try:
-            return _check(self._http.request(method, path, params=_query(query or {}), content=content))
-        except httpx.TransportError as error:
-            place = self._http.base_url.netloc.decode()
-            raise TopicwireError(f"There is no answer from {place} ({type(error).__name__}).") from error
-
-
-def _check(reply: httpx.Response) -> httpx.Response:
-    if reply.is_success:
-        return reply
-    try:
-        detail = msgspec.json.decode(reply.read())["detail"]
-    except (msgspec.DecodeError, KeyError, TypeError):
-        detail = f"The server answered {reply.status_code}."
-    raise (NotFoundError if reply.status_code == 404 else TopicwireError)(detail)
-
-
-def _query(given: Fields) -> dict[str, Any]:
-    return {name: msgspec.to_builtins(value) for name, value in given.items() if value not in (None, "")}
-
 
 def _subscription(name: str) -> str:
     if not name.strip(".") or "/" in name:
         raise NotFoundError(f"There is no subscription {name!r}.")
     return f"subscriptions/{quote(name, safe='')}"
-
-
-def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """httpx's own splitting also breaks at separators that a headline may hold."""
-    rest = b""
-    for chunk in chunks:
-        *whole, rest = (rest + chunk).split(b"\n")
-        yield from whole

@@ -26,6 +26,7 @@ FROM_ENVIRONMENT = {
     "read_token": "TOPICWIRE_READ_TOKEN",
     "webhook_secret": "TOPICWIRE_WEBHOOK_SECRET",
 }
+CHOICES = "level", "dates", "log_format", "log_level"  # in any letter case
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 
 
@@ -70,7 +71,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     @property
     def address(self) -> tuple[str, int]:
         host, _, port = self.listen.rpartition(":")
-        if not host or not port.isascii() or not port.isdigit() or int(port) > 65_535:
+        if not host or not re.fullmatch("[0-9]{1,5}", port) or int(port) > 65_535:
             raise TopicwireError(f"The address to listen on must be HOST:PORT, as in {DEFAULT_LISTEN}.")
         return host.strip("[]"), int(port)
 
@@ -113,17 +114,17 @@ def _read(path: Path) -> dict[str, Any]:
         given: dict[str, Any] = _expanded(tomllib.loads(path.read_text("utf-8-sig")), path)
     except OSError as error:
         raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (ValueError, RecursionError) as error:
         raise TopicwireError(f"{path} is not TOML: {error}.") from None
     settings = _converted(given, str(path))
 
     def placed(name: str) -> str:
-        return str(path.parent / Path(name).expanduser())
+        return str(path.parent / os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
 
     if settings.state:
         given["state"] = placed(settings.state)
     given["sources"] = [
-        placed(source) if source.startswith("~") or (path.parent / source).exists() else source
+        placed(source) if source.startswith("~") or os.access(path.parent / source, os.F_OK) else source
         for source in settings.sources
     ]
     for subscription in given.get("subscriptions", ()):
@@ -152,8 +153,9 @@ def _expanded(value: Any, path: Path) -> Any:
 
 
 def _converted(given: dict[str, Any], origin: str) -> Settings:
+    choices = {key: given[key].lower() for key in CHOICES if isinstance(given.get(key), str)}
     try:
-        return msgspec.convert(given, Settings)
+        return msgspec.convert(given | choices, Settings)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         where = f" in {place.rstrip('`')}" if place else ""

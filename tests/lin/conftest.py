@@ -14,4 +14,4 @@ def concepts():
 
 @pytest.fixture
 def no_wordnet(monkeypatch):
-    monkeypatch.setattr("stream.taxonomy._places", list)
+    monkeypatch.setattr("stream.taxonomy.places", list)

@@ -9,7 +9,8 @@ import typer
 COMMANDS = [
     ("Track", "tracking", ("demo",)),
     ("Track", "live", ("run", "serve")),
-    ("Track", "tracking", ("replay", "explain")),
+    ("Track", "tracking", ("replay",)),
+    ("Track", "explaining", ("explain",)),
     ("Read", "reading", ("topics", "topic", "stories", "story", "alerts", "mine", "status", "export")),
     ("Read", "searching", ("search", "classify")),
     ("Follow", "feeds", ("feeds",)),

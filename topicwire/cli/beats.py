@@ -18,9 +18,9 @@ from state.errors import TopicwireError
 from topicwire import views
 from topicwire.beats import Teaching
 from topicwire.cli.access import existing, service
-from topicwire.cli.options import DEFAULT_STATE, Columns, Files, Json, Limit, State, rows
+from topicwire.cli.grid import fixed, minute, number, print_table
+from topicwire.cli.options import DEFAULT_STATE, Columns, Files, Json, Limit, State, list_by_default, rows
 from topicwire.cli.output import done, print_json, say
-from topicwire.cli.tables import _fixed, _minute, _number, _print
 from topicwire.reader import Reader
 
 app = typer.Typer()
@@ -29,16 +29,6 @@ Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Stored articles
 Source = Annotated[str, typer.Option(help="The articles' source, if several use an id.")]
 LABEL_COLUMNS = "label", "labels", "beat", "topic"
 HELD_OUT = 5  # one in so many
-
-
-@app.callback(invoke_without_command=True)
-def beats(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
-    """Follow a subject by example: list beats; teach, refine and remove them."""
-    if context.invoked_subcommand is None:
-        with Reader(state) as reader:
-            _show(reader.beats(), json)
-    else:
-        context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
 
 
 @app.command()
@@ -88,9 +78,9 @@ def show(name: Name, state: State = DEFAULT_STATE, json: Json = False, limit: Li
         if json:
             print_json(found)
             return
-        _print(
-            [_fixed("published"), Column("id", overflow="fold"), Column("article", ratio=1), _number("similarity")],
-            ((_minute(one.published), one.id, one.title, f"{one.similarity:.2f}") for one in found),
+        print_table(
+            [fixed("published"), Column("id", overflow="fold"), Column("article", ratio=1), number("similarity")],
+            ((minute(one.published), one.id, one.title, f"{one.similarity:.2f}") for one in found),
             "No stored article fits it.",
         )
 
@@ -135,9 +125,9 @@ def check(
     if json:
         print_json(found)
     else:
-        figures = map(_number, ("articles", "recall", "precision"))
-        _print(
-            [_fixed("label"), *figures, Column("confused with", ratio=1), Column("terms", ratio=3)],
+        figures = map(number, ("articles", "recall", "precision"))
+        print_table(
+            [fixed("label"), *figures, Column("confused with", ratio=1), Column("terms", ratio=3)],
             ([", ".join(cell) if isinstance(cell, list) else cell for cell in row.values()] for row in found),
         )
 
@@ -154,8 +144,8 @@ def _show(found: Sequence[views.Beat], json: bool) -> None:
     if json:
         print_json(found)
         return
-    _print(
-        [_fixed("beat"), Column("terms", ratio=1), _number("examples"), _number("more"), _number("not")],
+    print_table(
+        [fixed("beat"), Column("terms", ratio=1), number("examples"), number("more"), number("not")],
         ((one.name, ", ".join(one.terms), one.examples, one.more_like_this, one.not_this) for one in found),
         "No beats yet. `topicwire beats add NAME FILE` makes one.",
     )
@@ -166,7 +156,7 @@ def _read(files: Sequence[str], columns: Sequence[str] | None) -> list[Article]:
     from stream.archives.layout import Layout
 
     articles = []
-    for item in read_archives(files, Layout.from_flags(columns or (), None)):
+    for item in read_archives(files, Layout.from_flags(["published=", "updated=", *(columns or ())], None)):
         if isinstance(item, Reject):
             raise TopicwireError(f"{item.file}:{item.line}: {item.cause}")
         if item.status == "usable" and (item.title or item.body):
@@ -186,3 +176,11 @@ def _labelled(files: Sequence[str], columns: Sequence[str] | None) -> list[Artic
 
 def _fields(article: Article) -> dict[str, Any]:
     return {"title": article.title, "body": article.body, "source": article.source, "categories": article.categories}
+
+
+def _list(state: Path, json: bool) -> None:
+    with Reader(state) as reader:
+        _show(reader.beats(), json)
+
+
+list_by_default(app, _list, "Follow a subject by example: list beats; teach, refine and remove them.")

@@ -1,34 +1,27 @@
 """`topicwire feeds`. Changes take effect at once if `run` is running, else at its next start."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.table import Column
 
 from state.errors import TopicwireError
 from state.feeds import FeedSpec, FeedView
-from topicwire.cli import tables
 from topicwire.cli.access import existing, running, service
-from topicwire.cli.options import DEFAULT_STATE, Json, State
-from topicwire.cli.output import done, print_json, write
+from topicwire.cli.grid import fixed, lines, minute, number, print_table
+from topicwire.cli.options import DEFAULT_STATE, Json, State, list_by_default
+from topicwire.cli.output import done, print_json, text, write
 from topicwire.reader import Reader
 
 app = typer.Typer()
 
 
-@app.callback(invoke_without_command=True)
-def feeds(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
-    """List feeds with their health; add, remove, import and export them."""
-    if context.invoked_subcommand is None:
-        show(state, json)
-    else:
-        context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
-
-
 @app.command("list")
 def show(state: State = DEFAULT_STATE, json: Json = False) -> None:
     """List the feeds with their health."""
-    (print_json if json else tables.feeds)(_followed(state))
+    (print_json if json else _table)(_followed(state))
 
 
 @app.command()
@@ -69,7 +62,7 @@ def add(
                         FeedSpec(web_address(source) or source, name, fields, full_text, poll, silent_hours)
                     )
                 )
-    (print_json if json else tables.feeds)(added)
+    (print_json if json else _table)(added)
 
 
 @app.command("import")
@@ -81,7 +74,7 @@ def import_(
 
     listed = write_opml(load_opml(file))
     with service(state) as client:
-        (print_json if json else tables.feeds)(client.import_feeds(listed))
+        (print_json if json else _table)(client.import_feeds(listed))
 
 
 @app.command()
@@ -111,3 +104,31 @@ def _followed(state: Path) -> list[FeedView]:
 
     with Reader(state) as reader:
         return reader.ask(register.views)
+
+
+def _table(rows: Sequence[FeedView]) -> None:
+    print_table(
+        [
+            number("id"),
+            Column("feed", ratio=1, overflow="fold"),
+            fixed("health"),
+            number("articles"),
+            fixed("last news"),
+            fixed("last poll"),
+        ],
+        (
+            (
+                f.id,
+                lines(text(f.name, "bold"), text(f.url), text(f.error, "red")),
+                f.health,
+                f.articles,
+                minute(f.last_article),
+                minute(f.last_attempt),
+            )
+            for f in rows
+        ),
+        "No feeds. `topicwire feeds add URL` follows one.",
+    )
+
+
+list_by_default(app, show, "List feeds with their health; add, remove, import and export them.")

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,6 +39,17 @@ LeastLevel = Annotated[
 ]
 TopicId = Annotated[int, typer.Argument(metavar="TOPIC", help="A topic's id.")]
 StoryId = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]
+
+
+def list_by_default(app: typer.Typer, show: Callable[[Path, bool], None], help: str) -> None:
+    """A group runs `show` if no subcommand is named, and otherwise hands its `--state` and `--json` down."""
+
+    @app.callback(invoke_without_command=True, help=help)
+    def shared(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
+        if context.invoked_subcommand is None:
+            show(state, json)
+        else:
+            context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
 
 
 def rows(limit: int | None, json: bool) -> int | None:

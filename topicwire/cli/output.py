@@ -8,8 +8,10 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
+from state.articles import Reject
 from topicwire.exports import as_json_lines
 
+BAD_LINES, DAMAGED = 3, 4  # exit statuses: some input was set aside; a check has found damage
 PIPED_WIDTH = 160
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
@@ -32,6 +34,10 @@ def say(message: str, style: str = "") -> None:
 
 def complain(message: str) -> None:
     console(stderr=True).print(text(message), soft_wrap=True)
+
+
+def report_reject(reject: Reject) -> None:
+    complain(f"{reject.file}:{reject.line}: {reject.cause}")
 
 
 def counted(count: float, noun: str) -> str:

@@ -12,9 +12,8 @@ from state.errors import TopicwireError
 from stream.search.follower import Progress
 from topicwire.cli.access import running
 from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Files, Json, Limit, State, rows
-from topicwire.cli.output import complain, console, print_json, say, text
+from topicwire.cli.output import BAD_LINES, complain, console, print_json, report_reject, say, text
 from topicwire.cli.reading import _time
-from topicwire.cli.tracking import BAD_LINES, _report
 from topicwire.reader import Reader
 from topicwire.results import Marks, Results, SearchOptions
 
@@ -79,7 +78,7 @@ def classify(
         for item in items:
             if isinstance(item, Reject):
                 rejected = True
-                _report(item)
+                report_reject(item)
             elif item.title or item.body:
                 yield item
 

@@ -1,17 +1,22 @@
 """`topicwire subscriptions` and `topicwire why-not`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from msgspec.structs import replace
+from rich.table import Column
+from rich.text import Text
 
 from state.alerts import Level
-from state.subscriptions import DEFAULT, SubscriptionSpec
+from state.subscriptions import DEFAULT, ReceiverView, SubscriptionSpec, SubscriptionView
+from topicwire import views
 from topicwire.cli import tables
 from topicwire.cli.access import existing, service
-from topicwire.cli.options import DEFAULT_STATE, Json, State
-from topicwire.cli.output import done, print_json, say
+from topicwire.cli.grid import fixed, lines, number, print_table
+from topicwire.cli.options import DEFAULT_STATE, Json, State, list_by_default
+from topicwire.cli.output import done, print_json, say, text
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="SUBSCRIPTION", help="A subscription's name.")]
@@ -28,20 +33,11 @@ def _when(*flags: str, help: str, **options: Any) -> Any:
     return typer.Option(*flags, help=help, rich_help_panel="When", **options)
 
 
-@app.callback(invoke_without_command=True)
-def subscriptions(context: typer.Context, state: State = DEFAULT_STATE, json: Json = False) -> None:
-    """List subscriptions with their receivers; add, try, test and remove them."""
-    if context.invoked_subcommand is None:
-        show(state, json)
-    else:
-        context.default_map = {context.invoked_subcommand: {"state": state, "json": json}}
-
-
 @app.command("list")
 def show(state: State = DEFAULT_STATE, json: Json = False) -> None:
     """List the subscriptions, with the state of their receivers."""
     with service(existing(state)) as client:
-        (print_json if json else tables.subscriptions)(client.subscriptions())
+        (print_json if json else _table)(client.subscriptions())
 
 
 @app.command()
@@ -96,11 +92,11 @@ def add(
         spec = replace(spec, limit_seconds=limit_seconds)
     with service(existing(state) if preview else state) as client:
         if not preview:
-            (print_json if json else tables.subscriptions)([client.subscribe(spec)])
+            (print_json if json else _table)([client.subscribe(spec)])
         elif json:
             print_json([client.preview(spec)])
         else:
-            tables.preview(client.preview(spec))
+            _show_preview(client.preview(spec))
 
 
 @app.command()
@@ -144,3 +140,37 @@ def why_not(
         print_json([verdict])
     else:
         say(f"{'Delivered' if verdict.delivered else 'Not delivered'}. {verdict.detail}")
+
+
+def _table(rows: Sequence[SubscriptionView]) -> None:
+    print_table(
+        [
+            fixed("name"),
+            Column("follows", ratio=1),
+            Column("receivers", ratio=1, overflow="fold"),
+            fixed("state"),
+            number("waiting"),
+        ],
+        ((s.name, _follows(s), lines(*map(_receiver, s.receivers)), s.state, s.backlog) for s in rows),
+        "No subscriptions. `topicwire subscriptions add --help` says how to make one.",
+    )
+
+
+def _show_preview(found: views.Preview) -> None:
+    tables.alerts(found.alerts)
+    say(f"It would have had {found.total:,} alerts from the last {found.articles:,} articles ({found.days:g} days).")
+
+
+def _follows(subscription: SubscriptionView) -> str:
+    given = subscription.settings | ({"watched names": subscription.watched} if subscription.watched else {})
+    parts = [
+        f"{key} {', '.join(map(str, value)) if isinstance(value, list) else value}" for key, value in given.items()
+    ]
+    return "; ".join(parts) or "major alerts"
+
+
+def _receiver(receiver: ReceiverView) -> Text:
+    return text(f"{receiver.to} ({receiver.delivered:,} sent) {receiver.detail}".strip())
+
+
+list_by_default(app, show, "List subscriptions with their receivers; add, try, test and remove them.")

@@ -4,7 +4,6 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,14 +11,13 @@ import typer
 from platformdirs import user_cache_path
 
 import topicwire
-from state.articles import Article, Reject
+from state.articles import Reject
 from state.errors import TopicwireError
 from topicwire import owner
 from topicwire.cli import tables
 from topicwire.cli.access import writer
 from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Files, Json, State
-from topicwire.cli.output import complain, console, print_json, say
-from topicwire.queries.articles import as_time
+from topicwire.cli.output import BAD_LINES, complain, console, print_json, report_reject, say
 
 if TYPE_CHECKING:
     from stream.replay import Replayed
@@ -27,7 +25,6 @@ if TYPE_CHECKING:
     from topicwire.tracker import Tracker
 
 SAMPLE = Path(topicwire.__file__).with_name("sample.jsonl")
-BAD_LINES = 3  # the exit status when some input was set aside
 REJECTS_SHOWN = 100
 
 
@@ -100,54 +97,12 @@ def replay(
         raise typer.Exit(BAD_LINES)
 
 
-def explain(
-    files: Files,
-    state: Annotated[Path | None, typer.Option(hidden=True)] = None,
-    json: Json = False,
-    columns: Columns = None,
-    dates: Dates = None,
-) -> None:
-    """Show what analysis finds in each article: names, terms, sentences, boilerplate. No store is needed."""
-    from stream.archives.files import read_archives
-    from stream.archives.layout import Layout
-    from stream.workers import analyser
-    from topicwire.queries.explaining import evidence
-
-    rejected = False
-
-    def explained() -> Iterator[dict[str, Any]]:
-        nonlocal rejected
-        for item in read_archives(files, Layout.from_flags(columns or (), dates)):
-            if isinstance(item, Reject):
-                rejected = True
-                _report(item)
-            elif item.title or item.body:
-                yield _fields(item) | analyser().explain(item) | evidence(item)
-
-    if json or not sys.stdout.isatty():
-        print_json(explained())
-    else:
-        for explanation in explained():
-            tables.explanation(explanation)
-    if rejected:
-        raise typer.Exit(BAD_LINES)
-
-
 def _program() -> str:
     """How to call this program again: an environment that is not activated leaves it off the PATH."""
     called, found = Path(sys.argv[0]), shutil.which("topicwire")
     if called.suffix == ".py" or not called.is_file():
         return f"{shlex.quote(sys.executable)} -m topicwire"
     return "topicwire" if found and called.samefile(found) else shlex.quote(sys.argv[0])
-
-
-def _fields(article: Article) -> dict[str, Any]:
-    published = None if article.published is None else as_time(article.published)
-    return {"id": article.id, "title": article.title, "body": article.body, "published": published}
-
-
-def _report(reject: Reject) -> None:
-    complain(f"{reject.file}:{reject.line}: {reject.cause}")
 
 
 def _replay(tracker: "Tracker | Client", files: list[str], **options: Any) -> "Replayed":
@@ -170,6 +125,6 @@ def _replay(tracker: "Tracker | Client", files: list[str], **options: Any) -> "R
             nonlocal reported
             reported += 1
             if reported <= REJECTS_SHOWN:
-                _report(reject)
+                report_reject(reject)
 
         return tracker.replay(*files, on_progress=show, on_reject=report, **options)

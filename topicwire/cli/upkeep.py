@@ -12,11 +12,10 @@ from state.store import Store
 from topicwire import backups, views
 from topicwire.cli.access import existing, writer
 from topicwire.cli.options import DEFAULT_STATE, Json, State
-from topicwire.cli.output import complain, counted, print_json, say
+from topicwire.cli.output import DAMAGED, complain, counted, print_json, say
 from topicwire.reader import Reader
 from topicwire.upkeep import Erasing, plan, retaining
 
-DAMAGED = 4  # the exit status
 LISTED = 20
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 

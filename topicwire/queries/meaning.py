@@ -41,9 +41,7 @@ class Meaning(TypedDict):
     notice: str
 
 
-def meaning(store: Store, subject: Story | Topic, wanted: bool = True) -> Meaning:
-    if not wanted:
-        return Meaning(summary=[], concepts=[], notice="Ask with summary=true for a summary and concepts.")
+def meaning(store: Store, subject: Story | Topic) -> Meaning:
     notice = "" if find_concepts() else OFF
     return Meaning(summary=summary(store, subject), concepts=concepts(store, subject), notice=notice)
 

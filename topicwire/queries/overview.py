@@ -9,13 +9,14 @@ from math import ceil
 from msgspec import Struct
 
 from operators.clock import DAY, HOUR
+from operators.subscriptions.interest import LEVELS, topic_of
 from operators.volume import working_day
 from state.alerts import Level
 from state.store import Store
 from state.topics import Topic
 from stream import catalogue
 from topicwire.queries import stories, topics
-from topicwire.queries.alerts import LEVELS, render, topic_of
+from topicwire.queries.alerts import render
 from topicwire.queries.articles import as_time, live
 from topicwire.views import Alert, StorySummary, TopicLink, TopicSummary
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from operators.topics.profile import profile_of
 from operators.volume import working_day
@@ -57,16 +57,25 @@ def summary(store: Store, story: Story) -> StorySummary:
 
 
 def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> StoryDetail:
-    """With all its articles, or the latest so many."""
+    """Its outline, with a summary and concepts."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
+    if not summarised:
+        return replace(outline(store, number, latest), notice="Ask with summary=true for a summary and concepts.")
+    return replace(outline(store, number, latest), **meaning(store, store.story(number)))
+
+
+def outline(store: Store, number: int, latest: int | None = None) -> StoryDetail:
+    """With all its articles, or the latest so many."""
     story = store.story(number)
     if not story.reports:
         raise NotFoundError(f"Story {number} has no articles left.")
     entries = sorted(live(store, story.articles), key=lambda entry: entry.moment)
     return StoryDetail(
         **asdict(summary(store, story)),
-        **meaning(store, story, summarised),
+        summary=[],
+        concepts=[],
+        notice="",
         article_count=len(entries),
         articles=[_member(store, entry) for entry in entries[-(latest or 0) :]],
     )

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from itertools import chain, groupby, islice
 from math import exp, fsum
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from operators.clock import DAY
 from operators.topics.profile import itemsets_of, label_items, label_of, shown_as
@@ -76,9 +76,16 @@ def summary(store: Store, topic: Topic) -> TopicSummary:
 
 
 def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> TopicDetail:
-    """With all its stories, or the latest so many."""
+    """Its outline, with a summary and concepts."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
+    if not summarised:
+        return replace(outline(store, number, latest), notice="Ask with summary=true for a summary and concepts.")
+    return replace(outline(store, number, latest), **meaning(store, store.topic(number)))
+
+
+def outline(store: Store, number: int, latest: int | None = None) -> TopicDetail:
+    """With all its stories, or the latest so many."""
     topic = store.topic(number)
     if not topic.recent:
         raise NotFoundError(f"Topic {number} has no articles left.")
@@ -102,7 +109,9 @@ def detail(store: Store, number: int, latest: int | None = None, summarised: boo
     related -= {kin.number for kin in (*parents, *children)}
     return TopicDetail(
         **asdict(summary(store, topic)),
-        **meaning(store, topic, summarised),
+        summary=[],
+        concepts=[],
+        notice="",
         stories=sorted((stories.summary(store, story) for story in shown), key=lambda story: story.first),
         per_day={as_time(day * DAY).date().isoformat(): count for day, count in sorted(per_day.items())},
         per_source=dict(per_source.most_common()),
