@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -74,7 +74,9 @@ class SearchIndex:
         self.sums = None
         try:
             with self._folder.with_suffix(".lock").open("a") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+                with self._turnstile() as turnstile:
+                    fcntl.flock(turnstile, fcntl.LOCK_EX)
+                    fcntl.flock(lock, fcntl.LOCK_EX)
                 with _damage_noticed():
                     try:
                         self._open(afresh)
@@ -85,6 +87,19 @@ class SearchIndex:
                             writer.wait_merging_threads()
         except OSError as error:
             raise TopicwireError(f"The search index in {self._folder} cannot be written: {error.strerror}.") from error
+
+    def is_wanted(self) -> bool:
+        """Whether another is waiting for the lock."""
+        try:
+            with self._turnstile() as turnstile:
+                fcntl.flock(turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return True
+        return False
+
+    def _turnstile(self) -> IO[str]:
+        """Held while waiting for the lock, so that the one who has it can tell, and cannot take it straight back."""
+        return self._folder.with_suffix(".next").open("a")
 
     def stamps(self, first: int, last: int) -> dict[int, int]:
         found, _ = self.top(between("number", max(first, 1), last + 1), last - first + 1)

@@ -15,7 +15,8 @@ from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
 from stream.loop import Loop
 from stream.processes import usable_cores
-from stream.search.follower import Follower, trailing
+from stream.search.follower import Follower
+from stream.search.trail import Trail
 from stream.workers import Crew
 
 BATCH_ARTICLES = 500
@@ -71,11 +72,11 @@ def replay(
             compile_alongside(crew)
             loop.desk()
 
-        with trailing(Follower(store.folder, lambda query: query(store))) as index:
+        with Trail(Follower(store.folder, lambda query: query(store))) as trail:
             for arrivals, terms in crew.prepared(unseen(), get_ready):
                 if arrivals:
                     progress.alerts += len(loop.step(arrivals))
-                    index(terms)
+                    trail.follow(terms)
                 store.trim()
                 progress.read += sizes.popleft()
                 progress.stored = store.head.entries - entries

@@ -1,9 +1,7 @@
 """Keeps the search index in step with the store."""
 
 import logging
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 FOLDER = "search"
-LONGEST_HOLD = 10.0  # seconds for which a replay keeps other processes' searches waiting
 log = logging.getLogger(__name__)
 
 
@@ -70,52 +67,3 @@ class Follower:
         from operators.storygraph.bulk import BulkTerms  # numba is slow to import, and most searches index nothing
 
         return BulkTerms()
-
-
-@contextmanager
-def trailing(follower: Follower) -> Iterator[Callable[[Mapping[str, str]], None]]:
-    """Gives a function to call after each commit to the store, with any terms known. It leaves the index complete."""
-    trail = _Trail(follower)
-    try:
-        yield trail.follow
-        trail.follow({}, last=True)
-    finally:
-        with suppress(DamagedError, TopicwireError):
-            trail.lock.close()
-
-
-class _Trail:
-    """Keeps the index locked from call to call, so that tantivy's own thread indexes while the desk goes on."""
-
-    def __init__(self, follower: Follower) -> None:
-        self.lock = ExitStack()
-        self._follower = follower
-        self._update: Update | None = None
-        self._until = 0.0
-        self._given_up = False
-
-    def follow(self, terms: Mapping[str, str], last: bool = False) -> None:
-        """News matters more than its index, which the next search can complete."""
-        if self._given_up:
-            return
-        self._follower.known_terms = terms
-        try:
-            try:
-                self._write(last)
-            except DamagedError:
-                self._follower.current(lambda: None)
-        except TopicwireError as error:
-            log.warning("%s Tracking goes on without it.", error)
-            self._given_up = True
-
-    def _write(self, last: bool) -> None:
-        update, self._update = self._update, None
-        with self.lock as lock:
-            if update is None:
-                lock.enter_context(self._follower.index.locked())
-                update, self._until = self._follower.update(), time.monotonic() + LONGEST_HOLD
-            update.write()
-            if last or time.monotonic() > self._until:
-                update.commit()
-            else:
-                self._update, self.lock = update, lock.pop_all()

@@ -9,7 +9,7 @@ from wires import START, at, ferry, item, write
 
 from operators.storygraph.bulk import BulkTerms
 from operators.storygraph.terms import terms_of
-from stream.search import follower
+from stream.search import follower, trail
 from topicwire import Reader, Tracker
 
 pytestmark = pytest.mark.usefixtures("without_wordnet")
@@ -115,7 +115,8 @@ def replayed(tmp_path, items, **options):
 
 @pytest.mark.parametrize("hold", [0.0, 60.0])
 def test_a_replay_leaves_nothing_to_index(tmp_path, monkeypatch, hold):
-    monkeypatch.setattr(follower, "LONGEST_HOLD", hold)
+    monkeypatch.setattr(trail, "LONGEST_HOLD", hold)
+    monkeypatch.setattr(trail, "GLANCE", 0.001)
     revised = ferry(0, version="2", updated=at(5), body=ferry(0)["body"].replace("bow doors", "stern ramp"))
     killed = {"id": "ferry1", "status": "canceled", "updated": at(6)}
     replayed(tmp_path, [ferry(0), ferry(1), ferry(2), revised, killed], batch_size=1)
@@ -123,6 +124,14 @@ def test_a_replay_leaves_nothing_to_index(tmp_path, monkeypatch, hold):
     with Reader(tmp_path / "state") as reader:
         assert (ids(reader, "ferry"), ids(reader, '"bow doors"')) == (["ferry0", "ferry2"], [])
         assert ids(reader, "ramp") == ["ferry0"]
+
+
+def test_a_replay_gives_way_to_a_search(tracker, tmp_path, monkeypatch):
+    monkeypatch.setattr(trail, "LONGEST_HOLD", 1e9)
+    found = []
+    wire = write(tmp_path / "wire.jsonl", [ferry(0), ferry(1), ferry(2)])
+    tracker.replay(wire, batch_size=1, on_progress=lambda _: found.append(len(ids(tracker, "ferry"))))
+    assert found == [1, 2, 3]
 
 
 def test_a_replay_rebuilds_a_damaged_index(tmp_path, monkeypatch):

@@ -1,0 +1,84 @@
+"""Indexing that follows many commits in a row, as in a replay."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from typing import Self
+
+from state.errors import TopicwireError
+from state.search_index import DamagedError
+from stream.search.follower import Follower
+from stream.search.update import Update
+
+LONGEST_HOLD = 60.0  # seconds of indexing that a crash may lose
+GLANCE = 0.1  # seconds between looks for a search that is waiting
+log = logging.getLogger(__name__)
+
+
+class Trail:
+    """Keeps the index locked from one commit to the next, so that tantivy's own thread indexes while the desk goes on.
+
+    It lets go when a search is waiting. A block that ends without an error leaves the index complete.
+    """
+
+    def __init__(self, follower: Follower) -> None:
+        self._follower = follower
+        self._lock = ExitStack()
+        self._update: Update | None = None  # while the index is locked
+        self._until = 0.0
+        self._given_up = False
+        self._busy, self._ended = threading.Lock(), threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="index", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._watcher.start()
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._ended.set()
+        self._watcher.join()
+        if failure is None:
+            self.follow({})
+        with suppress(DamagedError, TopicwireError):
+            self._lock.close()
+
+    def follow(self, known_terms: Mapping[str, str]) -> None:
+        """Take in the store's last commit. News matters more than its index, which the next search can complete."""
+        if self._given_up:
+            return
+        self._follower.known_terms = known_terms
+        try:
+            with self._busy:
+                try:
+                    self._write()
+                    if self._ended.is_set():
+                        self._let_go()
+                except DamagedError:
+                    self._follower.current(lambda: None)
+        except TopicwireError as error:
+            log.warning("%s Tracking goes on without it.", error)
+            self._given_up = True
+
+    def _write(self) -> None:
+        update, self._update = self._update, None
+        with self._lock as lock:  # an error leaves through the lock, which names it
+            if update is None:
+                lock.enter_context(self._follower.index.locked())
+                update, self._until = self._follower.update(), time.monotonic() + LONGEST_HOLD
+            update.write()
+            self._update, self._lock = update, lock.pop_all()
+
+    def _let_go(self) -> None:
+        update, self._update = self._update, None
+        with self._lock:
+            if update:
+                update.commit()
+
+    def _watch(self) -> None:
+        """On a thread, since the caller may itself be what waits. A fault here is met again by the next write."""
+        while not self._ended.wait(GLANCE):
+            with self._busy, suppress(DamagedError, TopicwireError):
+                if self._update and (time.monotonic() > self._until or self._follower.index.is_wanted()):
+                    self._let_go()
