@@ -9,6 +9,7 @@ from operators.analysis.terms import phrase_ids
 from operators.clock import DAY
 from operators.stories.index import StoryIndex
 from operators.topcat.itemsets import MAX_ITEMS, ItemsetCounts
+from operators.topics.homes import Homes
 from operators.topics.signature import gist_of
 from operators.volume import count_report
 from state.articles import STEMS, Analysis
@@ -30,6 +31,7 @@ class Window:
         self.index = StoryIndex(store.head.window_start)
         self.names = Coreference()
         self.genres = Genres()
+        self.homes = Homes()
         self.itemsets = ItemsetCounts()
         self.fingerprints: dict[int, list[int]] = {}  # -> positions
         for trace in store.traces.scan(store.head.window_start):
@@ -104,10 +106,10 @@ class Window:
         count_report(head)
         if head.waiting_since is None:
             head.waiting_since = head.clock.now
-        if trace.genre == "news":
-            trace.gist = gist_of(trace, self.itemsets)
         self.store.traces.put(trace.position, trace)
         self._update(trace, story)
+        if trace.genre == "news":
+            trace.gist = gist_of(trace, self.homes.implied(trace, self.itemsets), self.itemsets)
 
     def take_back(self, trace: Trace) -> None:
         self.store.traces.remove(trace.position)
@@ -175,6 +177,7 @@ class Window:
         self.index.post(trace, story)
         self.names.update(trace.groups[:MAX_ITEMS])
         self.genres.update(trace)
+        self.homes.update(trace)
         self.fingerprints.setdefault(trace.fingerprint, []).append(trace.position)
         if trace.genre == "news":
             self.itemsets.update(trace.position, trace.basket)
@@ -183,6 +186,7 @@ class Window:
         self.index.revert(trace)
         self.names.revert(trace.groups[:MAX_ITEMS])
         self.genres.revert(trace)
+        self.homes.revert(trace)
         positions = self.fingerprints[trace.fingerprint]
         positions.remove(trace.position)
         if not positions:

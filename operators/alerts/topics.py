@@ -8,8 +8,8 @@ from operators.alerts import changes, rates, wording
 from operators.alerts.log import LOWEST_BAR, AlertLog
 from operators.clock import DAY
 from operators.topcat.itemsets import ItemsetCounts
+from operators.topics.likeness import cosines
 from operators.topics.profile import core_items, focus, label_items
-from operators.topics.signature import cosines
 from operators.volume import working_day
 from state.alerts import Alert
 from state.records import Story, Trace

@@ -60,6 +60,11 @@ class ItemsetCounts:
         """The articles that hold an item. This is the live bitmap: read it, but do not change it."""
         return self._holders.get(item) or BitMap()
 
+    def latest(self, item: str, most: int) -> list[int]:
+        """The highest numbered of an item's articles."""
+        holders = self.holders(item)
+        return list(holders[len(holders) - most :] if len(holders) > most else holders)
+
     def articles(self, itemset: Itemset) -> BitMap:
         """A new bitmap of the articles that hold all of the items."""
         return BitMap.intersection(*map(self.holders, itemset)) if itemset else BitMap()

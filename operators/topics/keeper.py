@@ -6,8 +6,9 @@ from itertools import islice
 
 from operators.alerts.topics import TopicAlerts
 from operators.topics.index import MOST_TOPICS, SignatureIndex
+from operators.topics.likeness import likeness
 from operators.topics.profile import profile_of
-from operators.topics.signature import Signature, likeness, signature_of
+from operators.topics.signature import Signature, signature_of
 from operators.window import Window
 from state.records import Story, Trace
 from state.store import Store
@@ -20,6 +21,7 @@ PULL = 3.5  # of a topic that is the whole stream
 RECENT = 40
 OLDER = 24
 STORY_SAMPLE = 6
+RETIRED = 250  # at once, of the topics that have been quiet for longest, when too many stand
 
 
 class TopicKeeper:
@@ -43,14 +45,12 @@ class TopicKeeper:
 
     def match(self, story: Story) -> None:
         """A story that fits no topic may still go, loosely, to one that fills much of the stream."""
-        matches = self.index.matches(self.story_signature(story))
+        matches = self.index.matches(self.story_signature(story), MATCH / (1 + PULL))
         if matches and matches[0][0] >= MATCH:
             self.move(story, matches[0][1])
             return
-        reachable = [(fit * self.pull(number), number) for fit, number in matches if fit * (1 + PULL) >= MATCH]
-        pulled, number = max(reachable, default=(0.0, 0))
-        if pulled >= MATCH:
-            self.move(story, number, loose=True)
+        if drawn := [(pulled, number) for fit, number in matches if (pulled := fit * self.pull(number)) >= MATCH]:
+            self.move(story, max(drawn)[1], loose=True)
 
     def lost(self, story: Story, trace: Trace, rewritten: bool) -> None:
         """What is taken back leaves the label and the signature at once, unless it is only being rewritten."""
@@ -137,7 +137,10 @@ class TopicKeeper:
         topic.last = max((trace.moment for trace in traces), default=topic.created)
         if topic.number not in self.index:
             if len(store.head.standing) >= MOST_TOPICS:
-                self.retire(min(store.head.standing, key=lambda number: store.topics[number].recent[-1:]))
+                for number in sorted(store.head.standing, key=lambda number: store.topics[number].recent[-1:])[
+                    :RETIRED
+                ]:
+                    self.retire(number)
             insort(store.head.standing, topic.number)
         self.index.update(topic.number, signature(topic))
 

@@ -26,8 +26,8 @@ class Kinship:
         while True:
             matches = [
                 (likeness, self.store.topics[number])
-                for likeness, number in self.topics.index.matches(signature(topic))
-                if number != topic.number and likeness >= RELATED
+                for likeness, number in self.topics.index.matches(signature(topic), RELATED)
+                if number != topic.number
             ]
             for likeness, other in matches:
                 if reason := self._reason_to_merge(topic, other, likeness):

@@ -8,7 +8,8 @@ from operators.topcat.partition import cluster
 from operators.topcat.relations import affinities
 from operators.topcat.selection import minimum_support, select
 from operators.topics.keeper import MATCH, TopicKeeper, is_free, signature
-from operators.topics.signature import SUMMARY_WORDS, likeness, signature_of
+from operators.topics.likeness import likeness
+from operators.topics.signature import signature_of
 from operators.window import Window
 from state.records import Story, Trace
 from state.store import Store
@@ -22,7 +23,6 @@ LEAST_REPORTS = 3
 LONE_STORY_REPORTS = 5
 COHERENT = 0.25  # the least likeness to a new topic's central story
 ABSORB = 0.32  # a proposal this like a standing topic joins it
-CARRY_ON = 0.17  # and one this like it, if it shares its chief item
 STEAL = 1.3  # how much better a topic must fit a story to take it from another
 AFFINITY = 0.5
 MAPPED = 60  # reports, to a cluster
@@ -80,20 +80,15 @@ class Proposals:
         ]
         if not _enough(core):
             return
-        traces = self._latest(core)
-        for fit, number in self.topics.index.matches(signature_of(traces)):
-            if fit >= ABSORB or (fit >= CARRY_ON and _carries_on(traces, self.store.topics[number])):
-                for story in core:
-                    self.topics.move(story, number)
-                return
-        self.sweep(self.topics.open(core))
+        if matches := self.topics.index.matches(signature_of(self._latest(core)), ABSORB):
+            for story in core:
+                self.topics.move(story, matches[0][1])
+        else:
+            self.sweep(self.topics.open(core))
 
     def sweep(self, topic: Topic) -> None:
         """Offer a topic the earlier stories that hold its chief items, and have no topic or one that fits far worse."""
-        positions: list[int] = []
-        for item, _, _ in topic.profile[:3]:
-            holders = self.window.itemsets.holders(item)
-            positions += holders[max(len(holders) - SWEPT_REPORTS, 0) :]
+        positions = [p for item, _, _ in topic.profile[:3] for p in self.window.itemsets.latest(item, SWEPT_REPORTS)]
         own = signature(topic)
         for story in {story.number: story for story in self._stories(positions)}.values():
             if (story.topic == topic.number and not story.loose) or story.pinned or story.routine:
@@ -116,16 +111,6 @@ class Proposals:
     def _homeless(self, positions: Iterable[int], most: int = MOST_STORIES) -> list[Story]:
         stories = {story.number: story for story in self._stories(positions) if is_free(story)}
         return list(stories.values())[:most]
-
-
-def _carries_on(traces: list[Trace], topic: Topic) -> bool:
-    """Whether reports that a rare new name sets apart still hold the topic's chief item: they are then a change.
-
-    Only summaries are set apart so. Full texts that fit badly differ in their words, and are on another subject.
-    """
-    if sum(trace.words for trace in traces) >= 2 * SUMMARY_WORDS * len(traces):
-        return False
-    return bool(topic.profile) and 3 * sum(topic.profile[0][0] in trace.shown for trace in traces) >= 2 * len(traces)
 
 
 def _enough(stories: list[Story]) -> bool:

@@ -3,8 +3,9 @@
 from operators.topcat.itemsets import counted
 from operators.topcat.partition import cluster
 from operators.topics.keeper import TopicKeeper
+from operators.topics.likeness import likeness
 from operators.topics.profile import Profile
-from operators.topics.signature import Signature, likeness, signature_of
+from operators.topics.signature import Signature, signature_of
 from state.records import Story, Trace
 from state.store import Store
 from state.topics import Topic

@@ -47,7 +47,9 @@ def check_window(store, live):
     terms = np.frombuffer(b"".join(trace.terms for trace in traces if trace.founder), np.uint32)
     assert np.array_equal(live.index.spread, np.bincount(terms % BUCKETS, minlength=BUCKETS))
     rebuilt = window.Window(store)
-    assert all(vars(getattr(live, part)) == vars(getattr(rebuilt, part)) for part in ("names", "genres", "itemsets"))
+    assert all(
+        vars(getattr(live, part)) == vars(getattr(rebuilt, part)) for part in ("names", "genres", "homes", "itemsets")
+    )
     assert (live.fingerprints, live.index.founders) == (rebuilt.fingerprints, rebuilt.index.founders)
     stories = [store.entries[trace.article].story for trace in traces]
     assert live.index.stories_at([trace.position for trace in traces]) == stories

@@ -1,0 +1,66 @@
+"""The country or state that a report belongs to, so that news of Osaka, or of its governor, is news of Japan."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from operators.topcat.itemsets import MAX_ITEMS, ItemsetCounts
+from state.records import Trace
+from state.topics import is_name
+
+TABLE = Path(__file__).with_name("homes.tsv")
+WITNESSES = 6  # the latest reports of a name
+_UNIT = re.compile(
+    r" (?:prefecture|province|county|state|region|city|district|capital area|governorate|oblast)$"
+    r"|^(?:state of|greater|northern|southern|eastern|western) "
+)
+
+
+class Homes:
+    """A report's home is that of its most prominent place. One that names none takes the usual home of its names."""
+
+    def __init__(self) -> None:
+        self.stated: dict[int, str] = {}  # by position
+
+    def update(self, trace: Trace) -> None:
+        if home := _first_place(trace)[1]:
+            self.stated[trace.position] = home
+
+    def revert(self, trace: Trace) -> None:
+        self.stated.pop(trace.position, None)
+
+    def implied(self, trace: Trace, counts: ItemsetCounts) -> str:
+        """For a report that has been counted. Empty if it has no home, or names it before any place within."""
+        if trace.position in self.stated:
+            place, home = _first_place(trace)
+            return "" if place == home else home
+        for item in filter(is_name, trace.basket):
+            if counts.count(item) > 1:
+                homes = list(filter(None, map(self.stated.get, counts.latest(item, WITNESSES + 1))))
+                for home in homes:
+                    if 2 * homes.count(home) > len(homes):
+                        return home
+        return ""
+
+
+def home_of(place: str) -> str | None:
+    """For a place in its normalised form.
+
+    >>> home_of("osaka prefecture"), home_of("houston"), home_of("japan"), home_of("atlantis ridge")
+    ('japan', 'texas', 'japan', None)
+    """
+    table = _table()
+    return table.get(place) or (table.get(_UNIT.sub("", place)) if " " in place else None)
+
+
+def _first_place(trace: Trace) -> tuple[str, str]:
+    for group in trace.groups[:MAX_ITEMS]:
+        if group[0] == "LOC" and (home := home_of(group[1])):
+            return group[1], home
+    return "", ""
+
+
+@cache
+def _table() -> dict[str, str]:
+    rows = [line.split("\t") for line in TABLE.read_text(encoding="utf-8").splitlines() if line[0] != "#"]
+    return {place: row[0] for row in rows for place in row}
