@@ -15,6 +15,7 @@ from topicwire import owner, views
 from topicwire.queries.articles import as_time
 from topicwire.queries.status import status
 
+SET_ASIDE = "replaced-"
 # More alert ids than a desk can have given out since its backup.
 SKIPPED_AT_LEAST, SKIPPED_A_SECOND = 10_000, 100
 
@@ -81,7 +82,7 @@ def restore(
                     _skip_alert_ids(store, max(issued, store.head.alerts + _issued_within(now - made)))
                 held, erasures = status(store), store.head.upkeep.erasures
             scrubbing.drop_index(folder)
-            former = target.rename(folder / f"replaced-{as_time(now):%Y%m%d-%H%M%S-%f}") if target.exists() else None
+            former = target.rename(folder / f"{SET_ASIDE}{as_time(now):%Y%m%d-%H%M%S-%f}") if target.exists() else None
             Path(draft, "store").chmod(0o700)
             Path(draft, "store").rename(target)
         scrubbing.acknowledge(folder, erasures)  # a backup holds no erased bytes

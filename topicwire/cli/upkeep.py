@@ -134,6 +134,8 @@ def erase(
     say(_listed("Erased", found) if found.articles else "Nothing is left to erase, and the files are clear.")
     if found.articles:
         say("Older backups still hold it." + " Receivers may too, as an alert showed it." * found.alerted)
+        for former in sorted(state.expanduser().glob(f"{backups.SET_ASIDE}*")):
+            say(f"So may the replaced store in {former}.")
 
 
 def _listed(verb: str, found: views.Erasure) -> str:
