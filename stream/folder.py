@@ -3,8 +3,6 @@
 import asyncio
 import logging
 import os
-import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -18,6 +16,7 @@ from state.articles import Article, Reject
 from state.errors import TopicwireError
 from state.feeds import DroppedFile
 from state.store import Store
+from stream import unfinished
 from stream.archives.files import read_archives
 from stream.archives.ordering import OrderedArchive, in_time_order
 from stream.archives.plain import without_surrogates
@@ -33,7 +32,6 @@ DOUBT_FACTOR = 10  # a file that looks cut short must stay unchanged this many t
 RETRY_FACTOR = 60  # likewise, before a file that could not be taken in is tried again
 BATCH_ARTICLES = 100
 LOGGED_REJECTS = 5  # for each file
-UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", ".lock", "~")
 log = logging.getLogger(__name__)
 
 
@@ -99,7 +97,7 @@ class _Watcher:
         if await self._engine.read(lambda store: store.shelf("dropped", DroppedFile).find(key)) == file.stamp:
             file.due = None
             return
-        if await asyncio.to_thread(_is_open_for_writing, path):
+        if await asyncio.to_thread(unfinished.is_open_for_writing, path):
             return
         with ExitStack() as spools:
             archive, cut_short = await asyncio.to_thread(self._load, path, spools)
@@ -123,7 +121,7 @@ class _Watcher:
                 yield last
 
         archive = spools.enter_context(in_time_order(items()))
-        return archive, not isinstance(last, Article) or _ends_within_a_row(path)
+        return archive, not isinstance(last, Article) or unfinished.ends_within_a_row(path)
 
     async def _add(self, archive: OrderedArchive) -> None:
         for reject in islice(archive.rejects(), LOGGED_REJECTS):
@@ -154,7 +152,7 @@ def _scan(folder: Path, state: Path) -> tuple[dict[Path, DroppedFile], list[OSEr
     for parent, folders, names in os.walk(folder, onerror=faults.append):
         folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name) != state]
         for name in names:
-            if not name.startswith((".", "~$")) and not name.lower().endswith(UNFINISHED):
+            if not unfinished.has_temporary_name(name):
                 path = Path(parent, name)
                 if stamp := _stamp(path):
                     stamps[path] = stamp
@@ -169,38 +167,3 @@ def _stamp(path: Path) -> DroppedFile | None:
         return None
     plain = S_ISREG(status.st_mode) and status.st_size
     return DroppedFile(status.st_size, status.st_mtime_ns, status.st_ctime_ns) if plain else None
-
-
-def _ends_within_a_row(path: Path) -> bool:
-    """A table that is cut short still reads well."""
-    if path.suffix.lower() not in (".csv", ".tsv"):
-        return False
-    with path.open("rb") as file:
-        file.seek(-1, os.SEEK_END)
-        return file.read() not in (b"\n", b"\r")
-
-
-def _is_open_for_writing(path: Path) -> bool:
-    """Linux refuses a read lease on such a file; see fcntl(2). Where no lease can be had, stillness has to do."""
-    if sys.platform != "linux":
-        return False
-    import fcntl
-
-    try:
-        with path.open("rb") as file:
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # a writer's arrival would otherwise end us by SIGIO
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
-    except OSError as error:
-        return isinstance(error, BlockingIOError) and not _is_remote(path)
-    return False
-
-
-def _is_remote(path: Path) -> bool:
-    """NFS and SMB refuse a lease in the same way whenever their server has granted none."""
-    device = path.stat().st_dev
-    with suppress(OSError):
-        for mount in Path("/proc/self/mountinfo").read_bytes().splitlines():
-            if mount.split()[2] == b"%d:%d" % (os.major(device), os.minor(device)):
-                return mount.partition(b" - ")[2].startswith((b"nfs", b"cifs", b"smb"))
-    return False

@@ -31,11 +31,10 @@ class StatusError(TopicwireError):
 
 
 class Fetcher:
-    def __init__(self, http: Http, clock: Callable[[], float], deadline: float, max_bytes: int) -> None:
+    def __init__(self, http: Http, clock: Callable[[], float], deadline: float) -> None:
         self._http = http
         self._clock = clock
         self._deadline = deadline
-        self._max_bytes = max_bytes
         self._lanes = Lanes()
 
     async def fetch(self, feed: Feed, position: Position, condition: Condition, conditional: bool) -> Harvest:
@@ -73,7 +72,6 @@ class Fetcher:
                 trusted=feed.trusted and vouched and urls.endpoint(given) == urls.endpoint(target),
                 headers=headers,
                 deadline=self._deadline,
-                max_bytes=self._max_bytes,
                 follow_redirects=True,
             )
 
@@ -102,7 +100,7 @@ class Fetcher:
             raise StatusError(response, now)
         if _is_page(response):
             raise TopicwireError("The server sent a web page in place of the feed.")
-        return await _parse(response, lambda: harvest_of(feed, position, response, now, self._max_bytes))
+        return await _parse(response, lambda: harvest_of(feed, position, response, now))
 
 
 def _is_page(response: Response) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
@@ -11,14 +12,25 @@ from msgspec.structs import replace
 from state.articles import Article
 from state.errors import TopicwireError
 from stream.feeds.lanes import Lanes
+from stream.formats.markup import HtmlTarget
 from stream.net import urls
 from stream.net.client import Http
 
 MOST_PAGES = 50  # in one poll; the newest items get them
 PAGES_AT_ONCE = 4
 PAGE_BYTES = 3_000_000
+MOST_ATTRIBUTES = 1_000
 _EXTRACTION = ThreadPoolExecutor(1, "fulltext")
 log = logging.getLogger(__name__)
+
+
+class _Screen(HtmlTarget):
+    """trafilatura builds a tree, and a page that takes minutes over it would hold up all others."""
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
+        if len(attributes) > MOST_ATTRIBUTES:
+            raise TopicwireError(f"a tag is over the limit of {MOST_ATTRIBUTES:,} attributes")
 
 
 def require() -> None:
@@ -57,5 +69,6 @@ async def with_full_text(articles: list[Article], http: Http, lanes: Lanes, dead
 def _extract(page: bytes) -> str:
     import trafilatura
 
+    _Screen().read(page)
     text = trafilatura.extract(page, include_comments=False, include_tables=False) or ""
     return "\n\n".join(text.splitlines())

@@ -13,7 +13,7 @@ from state.feeds import Feed, Position
 from stream.feeds import health
 from stream.formats.documents import read_document
 from stream.net import urls
-from stream.net.client import Response
+from stream.net.client import MAX_BYTES, Response
 
 DIGEST_BYTES = 8
 DEPARTED_ITEMS = 100  # remembered after they leave the feed, since a stale cache may bring them back
@@ -25,7 +25,7 @@ class Harvest(Struct, frozen=True):
     rejects: list[Reject] = []
 
 
-def harvest_of(feed: Feed, before: Position, response: Response, now: float, max_bytes: int) -> Harvest:
+def harvest_of(feed: Feed, before: Position, response: Response, now: float) -> Harvest:
     position = replace(
         before,
         first_fetch=now if before.first_fetch is None else before.first_fetch,
@@ -44,7 +44,7 @@ def harvest_of(feed: Feed, before: Position, response: Response, now: float, max
         urls.redact(feed.spec.url),
         base_url=str(base),
         content_type=response.headers.get("content-type", ""),
-        max_bytes=max_bytes,
+        max_bytes=MAX_BYTES,
     )
     if document.rejects and not document.articles:
         raise TopicwireError(f"Nothing in the feed can be read: {document.rejects[0].cause.rstrip('.')}.")

@@ -14,7 +14,7 @@ from stream.feeds import health, register
 from stream.feeds.fetcher import Fetcher
 from stream.feeds.follower import Follower
 from stream.net import urls
-from stream.net.client import DEADLINE_SECONDS, MAX_BYTES, Http, RefusedError
+from stream.net.client import DEADLINE_SECONDS, Http, RefusedError
 
 POLL_SECONDS = 60.0
 STAGGER_SECONDS = 0.05  # between the first polls of feeds that start together
@@ -34,13 +34,12 @@ class Feeds:
         on_trouble: Callable[[str], Awaitable[object]] | None = None,
         *,
         deadline: float = DEADLINE_SECONDS,
-        max_bytes: int = MAX_BYTES,
     ) -> None:
         self._engine = engine
         self._http = http
         self._poll_seconds = poll_seconds
         self._on_trouble = on_trouble
-        self._fetcher = Fetcher(http, lambda: engine.clock(), deadline, max_bytes)
+        self._fetcher = Fetcher(http, lambda: engine.clock(), deadline)
         self._followers: dict[int, Follower] = {}
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._running = False

@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from functools import cache
+from html import unescape
 from html.entities import html5
 from typing import TypeAlias
 
@@ -15,7 +16,7 @@ from stream.formats.markup import one_line
 Element: TypeAlias = etree._Element
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
-_SLIPS = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\d+;|#x[0-9a-fA-F]+;)(\w{1,32};)?", re.DOTALL)
+_SLIPS = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w{1,32};)?", re.DOTALL)
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
@@ -25,7 +26,7 @@ def parse_xml(data: bytes) -> tuple[Element, str]:
     if fault or root is None or next(root.iter(etree.Entity), None) is not None:
         # The commonest slips lose nothing: HTML's entities, a bare &, a control character, a blank first line.
         root, fault = _parse(_without_slips(data))
-    if root is None:
+    if root is None or (fault and not _is_text(root)):
         raise TopicwireError(fault or "the XML is empty")
     return root, fault
 
@@ -53,6 +54,14 @@ def _parse(data: bytes) -> tuple[Element | None, str]:
     return root, ""
 
 
+def _is_text(root: Element) -> bool:
+    """What libxml2 recovers need not be Unicode, and lxml raises only when that part is read."""
+    try:
+        return bool(etree.tostring(root, encoding="unicode"))
+    except (UnicodeDecodeError, etree.LxmlError):
+        return False
+
+
 def _without_slips(data: bytes) -> bytes:
     data = data.translate(None, _CONTROLS).lstrip(BOM_UTF8 + b" \t\r\n")
     mended, done = bytearray(), 0  # re.sub would hold some hundred bytes for each slip
@@ -65,8 +74,10 @@ def _without_slips(data: bytes) -> bytes:
 def _mended(found: re.Match[bytes]) -> bytes:
     if found[0].startswith(b"<"):
         return found[0]
-    characters = html5.get((found[1] or b"").decode())
-    return b"".join(b"&#%d;" % ord(each) for each in characters) if characters else b"&amp;" + (found[1] or b"")
+    name = (found[1] or b"").decode()
+    # HTML's rules drop a control character, and replace half an emoji.
+    text = unescape(f"&{name}") if name in html5 or name.startswith("#") else f"&{name}"
+    return b"".join(b"&#%d;" % ord(each) for each in text if each >= " " or each in "\t\n\r")
 
 
 def name_of(element: Element) -> str:

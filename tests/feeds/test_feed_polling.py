@@ -224,13 +224,13 @@ async def test_full_text_replaces_a_summary_where_it_can_be_had(tmp_path, site):
     pytest.importorskip("trafilatura")
     paragraphs = "".join(f"<p>{body}</p>" for _, body in FERRY)
     site["/page"] = reply(f"<html><body><nav><a href='/'>Home</a></nav><article>{paragraphs}</article></body></html>")
-    site["/rss"] = reply(
-        rss(item("b", "Mill shuts", "Brief.", link="/gone"), item("a", "Ferry", "Short.", link="/page"))
-    )
+    site["/odd"] = reply(f"<html><body><article {' '.join(f'a{nth}' for nth in range(1001))}>{paragraphs}")
+    others = item("c", "Dam bursts", "Curt.", link="/odd"), item("b", "Mill shuts", "Brief.", link="/gone")
+    site["/rss"] = reply(rss(*others, item("a", "Ferry", "Short.", link="/page")))
     spec = FeedSpec(f"{site.url}/rss", headers={"X-Key": "k"}, full_text=True)
     async with live(tmp_path, spec, http=Http(allow_private=True)) as rig:
         await site.polled("/rss", 3)
         bodies = [article.body for article, _ in await rig.engine.stored()]
-    assert bodies == ["\n\n".join(body for _, body in FERRY), "Brief."]
+    assert bodies == ["\n\n".join(body for _, body in FERRY), "Brief.", "Curt."]
     [request] = site.asked("/page")
     assert "x-key" not in request.headers

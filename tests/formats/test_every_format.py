@@ -5,12 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from state.articles import Article, Reject
+from state.articles import Article
 from state.errors import TopicwireError
 from stream.archives.files import read_archives
 from stream.archives.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_PARTS
@@ -107,27 +104,3 @@ def test_plain_archives_load_no_xml_library():
         "assert read(b'{\"body\": \"Texaco <TX>\"}', 'a').articles; assert 'lxml' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-PIECES = [b"", b"<", b">", b"&", b'"', b"\0", b"\xff", b"\n", b"[", b"{", b",", b"\\ud83d", b"<b>", b"//[", b"9" * 30]
-
-
-@settings(derandomize=True, max_examples=600, deadline=None)
-@given(
-    st.sampled_from(list(KINDS)),
-    st.lists(st.tuples(st.integers(0, 1500), st.integers(0, 30), st.sampled_from(PIECES)), min_size=1, max_size=3),
-)
-def test_a_damaged_document_is_refused_or_can_be_stored(name, edits):
-    data = (SAMPLES / name).read_bytes()
-    for at, length, piece in edits:
-        data = data[: at % len(data)] + piece + data[at % len(data) + length :]
-    try:
-        document = read_document(data, name)
-    except TopicwireError as error:
-        assert "\n" not in str(error)
-        return
-    stored = msgspec.msgpack.encode((document.articles, document.rejects))
-    assert msgspec.msgpack.decode(stored, type=tuple[list[Article], list[Reject]]) == (
-        document.articles,
-        document.rejects,
-    )

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from state.errors import TopicwireError
 from stream.formats.documents import read_document
 from stream.formats.markup import as_text
 
@@ -113,6 +114,20 @@ def test_common_slips_lose_nothing():
     feed = rss("<title>AT&T&nbsp;&lt;T&gt; \x0brises</title><description><![CDATA[<p>R&amp;D</p>]]></description>")
     document = read_document(feed.encode(), "feed")
     assert ([(a.title, a.body) for a in document.articles], document.rejects) == ([("AT&T <T> rises", "R&D")], [])
+
+
+def test_a_blank_line_between_the_byte_order_mark_and_the_declaration_does_no_harm():
+    feed = '\ufeff\n<?xml version="1.0"?><rss><channel><item><title>Café</title></item></channel></rss>'
+    document = read_document(feed.encode(), "feed")
+    assert ([article.title for article in document.articles], document.rejects) == (["Café"], [])
+
+
+def test_references_to_characters_that_xml_forbids_lose_no_entry():
+    feed = "<rss><channel><item><title>Ferry&#1; &#55357; &#233;&#x26;</title></item></channel></rss>"
+    document = read_document(feed.encode(), "feed")
+    assert ([article.title for article in document.articles], document.rejects) == (["Ferry \ufffd é&"], [])
+    with pytest.raises(TopicwireError, match="malformed"):
+        read_document(f"<rss><!-- <![CDATA[ -->{feed[5:]}".replace("</item>", "</item><item/>").encode(), "feed")
 
 
 def test_a_feed_cut_short_gives_its_whole_entries_and_says_so():

@@ -114,6 +114,15 @@ def test_a_bad_row_is_set_aside_and_the_rest_goes_on(row, cause):
     assert cause in reject.cause
 
 
+def test_json_below_a_comment_is_not_taken_for_a_table():
+    with pytest.raises(TopicwireError, match=r"malformed .* line 1"):
+        read_document(b'// saved today\n{\n "headlines": [\n  {"value": "Ferry"}\n ]\n}', "item.json")
+
+
+def test_an_urgency_as_a_spreadsheet_writes_it():
+    assert [article.urgency for article in read("title,urgency\na,3.0\nb,3E+00").articles] == [3, 3]
+
+
 def test_an_archive_that_runs_newest_first_is_read_backwards():
     articles = read("title,date\nc,2016-06-29\nb,2016-06-29\na,2016-06-28").articles
     with in_time_order(articles) as archive:

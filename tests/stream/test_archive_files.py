@@ -126,3 +126,11 @@ def test_a_bad_path_is_refused_before_anything_is_read(tmp_path, name, cause):
 def test_a_reject_from_a_file_with_a_latin_1_name_can_be_stored(read):
     [reject] = read(b"{", os.fsdecode(b"caf\xe9.jsonl"))
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(reject), type=Reject).file.endswith("caf\ufffd.jsonl")
+
+
+def test_an_archive_without_any_date_takes_the_time_of_its_file(tmp_path, tracker):
+    (tmp_path / "wire.csv").write_text("title\nFerry runs aground\nBank raises rates\n")
+    os.utime(tmp_path / "wire.csv", (1467201600, 1467201600))
+    assert tracker.replay(tmp_path / "wire.csv", workers=0).undated
+    assert [story.first.timestamp() for story in tracker.stories()] == [1467201600] * 2
+    assert tracker.replay(tmp_path / "wire.csv", workers=0).stored == 0

@@ -42,7 +42,7 @@ async def list_alerts(
         lambda store: list(islice(alerts(store, after, level, types or (), topic, last), last or limit)),
         long=_may_scan_far(service, after, level, types, topic),
     )
-    return Response(rows) if last else page(request, rows, limit, after=rows and rows[-1].id)
+    return page(request, rows, not last and len(rows) == limit, after=rows and rows[-1].id)
 
 
 @get("/stream", summary="Alerts as server-sent events", media_type="text/event-stream")

@@ -51,7 +51,7 @@ async def list_articles(
     end = end if before is None else min(before, end)
     rows = await service.ask(lambda store: list(islice(beats.articles(store, name, end, MOST_TRIED), limit)))
     rest = rows[-1].number if len(rows) == limit else end - MOST_TRIED
-    return page(request, rows, len(rows) + (rest <= 1), before=rest)
+    return page(request, rows, rest > 1, before=rest)
 
 
 @delete("/{name:str}", summary="Remove a beat, and the subscription of its name that follows it")

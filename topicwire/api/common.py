@@ -1,6 +1,5 @@
 """What the routes share: the service, the caller's standing, and paging."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -46,14 +45,13 @@ def is_operator(request: Request) -> bool:
     return request.state.role is Role.OPERATOR
 
 
-def page(request: Request, rows: Sequence[Row], limit: int, **following: object) -> Response[list[Row]]:
-    """A full page links to the next, which differs from it in the `following` parameters."""
-    if len(rows) < limit:
-        return Response(list(rows))
-    path = request.scope["path"]
+def page(request: Request, content: Row, has_more: bool, **following: object) -> Response[Row]:
+    """If there may be more, it links to the next page, which differs from it in the `following` parameters."""
+    if not has_more:
+        return Response(content)
     kept = [(name, value) for name, value in request.query_params.multi_items() if name not in following]
-    link = f'<{quote(path)}?{urlencode([*kept, *following.items()])}>; rel="next"'
-    return Response(list(rows), headers={"Link": link})
+    address = f"{quote(request.scope['path'])}?{urlencode([*kept, *following.items()])}"
+    return Response(content, headers={"Link": f'<{address}>; rel="next"'})
 
 
 def time_of(name: str, spelled: str) -> datetime | None:

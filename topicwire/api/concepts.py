@@ -40,4 +40,4 @@ async def page_about(
         return rows, 0
 
     rows, tried = await service_of(request).ask(query, long=True)
-    return page(request, rows, len(rows) + (not tried), offset=offset + tried)
+    return page(request, rows, tried > 0, offset=offset + tried)

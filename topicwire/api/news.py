@@ -27,6 +27,7 @@ from topicwire.exports import as_csv, as_json_lines
 from topicwire.queries import articles, listing, status, stories, topics
 
 DEEP = 50_000  # an offset that takes long to reach
+UNSUMMARISED = "Ask with summary=true for a summary and concepts."
 Latest = Annotated[
     int, QueryParameter(ge=0, le=2**53, description="How many of its latest members to list; 0 for all.")
 ]
@@ -47,14 +48,14 @@ async def list_topics(
             request, concept, lambda store: topics.ranked(store, offset), topics.summary, limit, offset
         )
     rows = await service_of(request).ask(lambda store: list(topics.topics(store, limit, offset)), offset > DEEP)
-    return page(request, rows, limit, offset=offset + limit)
+    return page(request, rows, len(rows) == limit, offset=offset + limit)
 
 
 @get("/topics/{id:int}", summary="A topic, with its stories, volume and relatives")
 async def show_topic(request: Request, id: int, latest: Latest = PAGE, summary: Summary = False) -> views.TopicDetail:
-    return await service_of(request).ask(
-        lambda store: topics.detail(store, id, latest, summary), long=summary or not 0 < latest <= LARGEST_PAGE
-    )
+    view, long = topics.detail if summary else topics.outline, summary or not 0 < latest <= LARGEST_PAGE
+    shown = await service_of(request).ask(lambda store: view(store, id, latest), long)
+    return shown if summary else replace(shown, notice=UNSUMMARISED)
 
 
 @get("/stories", summary="Stories, the largest and freshest first")
@@ -78,14 +79,14 @@ async def list_stories(
     rows = await service_of(request).ask(
         lambda store: list(stories.stories(store, limit, topic, reports, offset)), offset > DEEP
     )
-    return page(request, rows, limit, offset=offset + limit)
+    return page(request, rows, len(rows) == limit, offset=offset + limit)
 
 
 @get("/stories/{id:int}", summary="A story, with its articles and why each is in it")
 async def show_story(request: Request, id: int, latest: Latest = 50, summary: Summary = False) -> views.StoryDetail:
-    return await service_of(request).ask(
-        lambda store: stories.detail(store, id, latest, summary), long=summary or not 0 < latest <= LARGEST_PAGE
-    )
+    view, long = stories.detail if summary else stories.outline, summary or not 0 < latest <= LARGEST_PAGE
+    shown = await service_of(request).ask(lambda store: view(store, id, latest), long)
+    return shown if summary else replace(shown, notice=UNSUMMARISED)
 
 
 @get("/articles", summary="Articles, the latest arrivals first")
@@ -111,7 +112,7 @@ async def list_articles(
         end=time_of("end", end),
     )
     rows = await service_of(request).ask(lambda store: list(islice(listing.articles(store, wanted, before), limit)))
-    return page(request, rows, limit, before=rows and rows[-1].number)
+    return page(request, rows, len(rows) == limit, before=rows and rows[-1].number)
 
 
 @get("/article", summary="An article, by the id that it was given")

@@ -33,8 +33,7 @@ async def search(
         offset=offset,
     )
     results = await service_of(request).searching.search(q, limit, options)
-    has_more = offset + limit < results.total
-    return Response(results, headers=page(request, (), 0, offset=offset + limit).headers if has_more else None)
+    return page(request, results, offset + limit < results.total, offset=offset + limit)
 
 
 ROUTER = Router("/api", tags=["News"], route_handlers=[search])

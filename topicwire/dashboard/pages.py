@@ -93,7 +93,10 @@ class Form:
     @classmethod
     async def of(cls, request: Request) -> "Form":
         if request.content_type[0] == "multipart/form-data":
-            return cls(await request.form())
+            try:
+                return cls(await request.form())
+            except (UnicodeError, LookupError):  # Litestar lets these through
+                raise TopicwireError("The form is not UTF-8 text.") from None
         # Litestar would keep the last 1,024 such bodies in a cache, whatever their size, and tokens among them.
         text = (await request.body()).decode(errors="replace")
         try:

@@ -12,7 +12,7 @@ from litestar.response import Redirect
 
 from operators.lin.beats import roll
 from state.errors import NotFoundError, TopicwireError
-from state.subscriptions import SubscriptionSpec
+from state.subscriptions import SubscriptionSpec, Watched
 from stream.delivery.watchlist import read_watch_list
 from topicwire import views
 from topicwire.api.common import PAGE, Request, is_operator, service_of
@@ -112,7 +112,7 @@ def _spec(form: Form, watch: str) -> SubscriptionSpec:
         **{name: form.text(name) for name in ("level", "secret", "quiet", "timezone")},
         "topics": list(map(whole, listed("topics"))),
         "to": form.text("to").split(),
-        "watch": watch and msgspec.json.decode(watch),
+        "watch": watch and msgspec.json.decode(watch, type=tuple[Watched, ...]),
     }
     given = {name: value for name, value in fields.items() if value}
     return msgspec.convert({"name": form.text("name"), **given}, SubscriptionSpec)

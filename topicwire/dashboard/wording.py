@@ -6,7 +6,7 @@ from datetime import datetime
 
 from markupsafe import Markup, escape
 
-from topicwire.queries.alerts import PREFIX
+from operators.subscriptions.interest import PREFIX
 
 KINDS = {
     "story.breaking": "Breaking",

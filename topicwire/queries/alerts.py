@@ -12,8 +12,6 @@ from state.topics import is_name
 from topicwire.queries.articles import as_time, link, live, traces_of
 from topicwire.views import Alert, AlertData, ArticleLink, Quote
 
-__all__ = ["PREFIX", "alerts", "render"]
-
 WITHDRAWN = "(withdrawn)"
 UNFOUNDED = "The report that set this off has been withdrawn."
 NAMES = 8

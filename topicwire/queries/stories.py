@@ -56,12 +56,10 @@ def summary(store: Store, story: Story) -> StorySummary:
     )
 
 
-def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> StoryDetail:
+def detail(store: Store, number: int, latest: int | None = None) -> StoryDetail:
     """Its outline, with a summary and concepts."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
-    if not summarised:
-        return replace(outline(store, number, latest), notice="Ask with summary=true for a summary and concepts.")
     return replace(outline(store, number, latest), **meaning(store, store.story(number)))
 
 

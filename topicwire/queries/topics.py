@@ -75,12 +75,10 @@ def summary(store: Store, topic: Topic) -> TopicSummary:
     )
 
 
-def detail(store: Store, number: int, latest: int | None = None, summarised: bool = True) -> TopicDetail:
+def detail(store: Store, number: int, latest: int | None = None) -> TopicDetail:
     """Its outline, with a summary and concepts."""
     from topicwire.queries.meaning import meaning  # lists do without it
 
-    if not summarised:
-        return replace(outline(store, number, latest), notice="Ask with summary=true for a summary and concepts.")
     return replace(outline(store, number, latest), **meaning(store, store.topic(number)))
 
 
