@@ -75,7 +75,10 @@ class Client(Editor, Teacher):
             return self._api.post("archive", int, msgspec.msgpack.encode(part))
 
         with in_time_order(read_archives([fspath(path) for path in paths], layout or USUAL)) as archive:
-            progress, rejects = Replayed(archive.total, rejected=archive.rejected), archive.rejects()
+            progress, rejects = (
+                Replayed(archive.total, rejected=archive.rejected, undated=archive.undated),
+                archive.rejects(),
+            )
             while some := list(islice(rejects, PAGE)):
                 send(views.Archived(rejects=some))
                 if on_reject:

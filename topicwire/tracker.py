@@ -5,13 +5,13 @@ from datetime import datetime
 from os import PathLike, fspath
 
 from state.articles import Reject
-from state.inputs import Forget, Input, Tick
+from state.inputs import Arrival, Forget, Input, Tick
 from stream import replay
 from stream.archives.layout import USUAL, Layout
 from stream.archives.plain import parse_article
 from stream.loop import Loop
 from stream.upkeep.scrubbing import reclaim, scrub
-from stream.workers import analysed
+from stream.workers import analyse_all
 from topicwire import beats, upkeep
 from topicwire.beats import Teacher, Teaching
 from topicwire.corrections import Corrected, Correction, Editor, outcome, prepare
@@ -45,20 +45,20 @@ class Tracker(Reader, Editor, Teacher):
     def add(self, articles: Fields | Iterable[Fields]) -> list[Alert]:
         """Track one article or several, in the plain form and in the order given. Returns the alerts they raised."""
         parsed = [parse_article(fields) for fields in ([articles] if isinstance(articles, Mapping) else articles)]
-        return self._apply(arrival for batch in analysed(replay.batches(parsed), workers=0) for arrival in batch)
+        return self._apply(one for batch in replay.batches(parsed) for one in map(Arrival, batch, analyse_all(batch)))
 
     def replay(
         self,
         *paths: str | PathLike[str],
         layout: Layout = USUAL,
-        workers: int | None = 0,
+        workers: int | None = None,
         batch_size: int = replay.BATCH_ARTICLES,
         on_progress: Callable[[replay.Replayed], object] | None = None,
         on_reject: Callable[[Reject], object] | None = None,
     ) -> replay.Replayed:
         """Track files and folders in time order, with a commit after every batch.
 
-        Worker processes (None: as many as pay) import the main module, which then needs a `__main__` guard.
+        By default as many worker processes analyse as pay; their number changes no result.
         """
         return replay.replay(
             self._loop, [fspath(path) for path in paths], workers, batch_size, on_progress, on_reject, layout

@@ -1,5 +1,6 @@
 """The commands that take articles in."""
 
+import logging
 import shlex
 import shutil
 import sys
@@ -17,7 +18,7 @@ from topicwire import owner
 from topicwire.cli import tables
 from topicwire.cli.access import writer
 from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, Files, Json, State
-from topicwire.cli.output import BAD_LINES, complain, console, print_json, report_reject, say
+from topicwire.cli.output import BAD_LINES, complain, console, counted, print_json, report_reject, say
 
 if TYPE_CHECKING:
     from stream.replay import Replayed
@@ -89,8 +90,13 @@ def replay(
         print_json([done])
     else:
         elapsed = time.perf_counter() - started
-        outcome = f"{done.stored:,} new, {done.alerts:,} alerts"
-        say(f"Read {done.read:,} articles in {elapsed:.1f} s: {outcome}. Store: {state}")
+        outcome = f"{done.stored:,} new, {counted(done.alerts, 'alert')}"
+        say(f"Read {counted(done.read, 'article')} in {elapsed:.1f} s: {outcome}. Store: {state}")
+    if done.undated:
+        complain(
+            "No article has a date, so all count as having come at once. "
+            "If a column holds the dates, replay into a new store with --column published=NAME."
+        )
     if done.rejected:
         lines = "1 bad line was" if done.rejected == 1 else f"{done.rejected:,} bad lines were"
         complain(f"{lines} set aside; see `topicwire export rejects --state {shlex.quote(str(state))}`.")
@@ -114,7 +120,15 @@ def _replay(tracker: "Tracker | Client", files: list[str], **options: Any) -> "R
     with Progress(
         *columns, TimeRemainingColumn(), console=terminal, transient=True, disable=not terminal.is_terminal
     ) as bar:
-        task = bar.add_task("Reading (a first run also compiles)", total=None, rate="")
+        task = bar.add_task("Reading", total=None, rate="")
+        first_run = logging.getLogger("stream.first_run")  # what it says is shown in the bar, and not logged
+        first_run.setLevel(logging.INFO)
+
+        def announce(record: logging.LogRecord) -> bool:
+            bar.update(task, description=record.getMessage())
+            return False
+
+        first_run.addFilter(announce)
 
         def show(done: "Replayed") -> None:
             speed = bar.tasks[0].speed
