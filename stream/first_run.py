@@ -13,6 +13,7 @@ import numpy as np
 
 from operators.analysis.terms import VIEW_SHIFT
 from operators.kernel import kernel
+from operators.storygraph.bulk import BulkTerms
 from state.articles import EMBEDDING_SIZE, SPARSE_VIEWS, Analysis, Article, Name
 from state.inputs import Arrival
 from state.store import Store
@@ -76,3 +77,4 @@ def _made_up(number: int) -> Arrival:
 if __name__ == "__main__":
     gc.set_threshold(*GC_THRESHOLDS)
     rehearse_desk()
+    BulkTerms().spaced(["a word"])

@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from operators.analysis import boilerplate
+from operators.analysis.batching import by_length
 from operators.analysis.casing import recase
 from operators.analysis.records import Array, Batch
 from operators.analysis.sentences import segment
@@ -15,18 +16,11 @@ from operators.analysis.wordlists import BOILERPLATE_CUE
 from operators.kernel import kernel
 from state.articles import Article
 
-# Large enough to spread the cost of a call, and small enough to stay in the processor's cache.
-_BATCH_CHARACTERS = 200_000
 _MOST_CUES = 5000
 
 
 def in_batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
-    start = size = 0
-    for end, article in enumerate(articles, 1):
-        size += len(article.title) + len(article.body) + 100
-        if size >= _BATCH_CHARACTERS or end == len(articles):
-            yield articles[start:end]
-            start, size = end, 0
+    return by_length(articles, lambda article: len(article.title) + len(article.body))
 
 
 @kernel

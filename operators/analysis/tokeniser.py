@@ -70,7 +70,7 @@ def describe(text: str) -> Array:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     table, characters = _character_table(), np.empty(len(codes), np.int32)
     if not _look_up(codes, table, characters):
-        for code in np.unique(codes[characters == _UNKNOWN]).tolist():
+        for code in set(codes[characters == _UNKNOWN].tolist()):
             table[code] = _describe(chr(code))
         _look_up(codes, table, characters)
     return characters

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from operators.analysis.batching import by_length
 from operators.analysis.hashing import mix
 from operators.analysis.numbering import Numbering
 from operators.analysis.records import Array
@@ -75,6 +76,9 @@ class BulkTerms:
 
     def spaced(self, texts: Sequence[str]) -> list[str]:
         """The same terms as `terms_of` gives each text, with a space after each."""
+        return [terms for some in by_length(texts, len) for terms in self._spaced(some)]
+
+    def _spaced(self, texts: Sequence[str]) -> list[str]:
         parts = [text.encode(errors="replace") for text in texts]
         raw = b"  ".join([*parts, b""])
         offsets = np.array([0, *accumulate(len(part) + 2 for part in parts)], np.int64)
