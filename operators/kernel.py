@@ -1,4 +1,4 @@
-"""The one way in which we compile a loop."""
+"""The one way in which we compile a loop. It reaches into numba's cache, so pyproject.toml allows one release."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,14 +17,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Numba keeps the result beside the source or, if that is read-only, in the user's cache."""
-    compiled = numba.njit(no_cfunc_wrapper=True)(function)
-    compiled._cache = _Cache(function)
+    compiled = numba.njit(no_cfunc_wrapper=True)(function)  # type: ignore[call-overload]
+    compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
     """For what only kernels call. It needs no way in from Python, and so compiles in a fraction of the time."""
-    return cast(Function, register_jitable(no_cfunc_wrapper=True)(function))
+    return register_jitable(no_cfunc_wrapper=True)(function)
 
 
 def inlined(function: Function) -> Function:
@@ -36,11 +36,11 @@ class _Cache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba would first load all of its compiler, and SciPy. Compiled code needs only the allocator."""
         rtsys.initialize(context)
-        return self._load_overload(signature, context)
+        return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba watches the kernel's own file alone, and after an upgrade would keep what it took from others."""
-        return super()._index_key(signature, codegen), _fingerprint(self._py_func)
+        return super()._index_key(signature, codegen), _fingerprint(self._py_func)  # type: ignore[no-untyped-call]
 
 
 @cache
