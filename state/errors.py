@@ -23,3 +23,8 @@ class BusyError(TopicwireError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after  # seconds
+
+
+def cause_of(error: OSError) -> str:
+    """As the end of a sentence: "permission denied"."""
+    return (error.strerror or str(error)).lower()

@@ -30,10 +30,10 @@ class Store:
     def __init__(self, folder: Path, writable: bool = True) -> None:
         self.folder = folder
         self._writable = writable
-        self._database = self._open()
-        self._tables: list[Table[Any]] = []
+        self.database = self._open()
+        self.tables: list[Table[Any]] = []
         try:
-            if (stored_format := int(self._database.get(FORMAT_KEY) or FORMAT)) > FORMAT:
+            if (stored_format := int(self.database.get(FORMAT_KEY) or FORMAT)) > FORMAT:
                 raise TopicwireError(
                     f"The store in {folder} was written by a newer topicwire (format {stored_format}; "
                     f"this one reads {FORMAT}), so upgrade topicwire to open it."
@@ -45,10 +45,10 @@ class Store:
 
     def load(self) -> None:
         """Start from the last commit, forgetting any change since."""
-        self._tables.clear()
+        self.tables.clear()
         self._shelves: dict[str, Table[Any]] = {}
         self._replicated: tuple[list[Write], bytes] | None = None
-        stored = self._database.get(HEAD_KEY)
+        stored = self.database.get(HEAD_KEY)
         self.head = Head() if stored is None else msgspec.msgpack.decode(stored, type=Head)
         self.articles = self._table(b"a", Article, cached=4_000)
         self.entries = self._table(b"e", Entry)
@@ -74,7 +74,7 @@ class Store:
     def commit(self) -> None:
         writes, mark = self._replicated or (self._writes(), b"")
         self._replicated = None
-        for table in self._tables:
+        for table in self.tables:
             table.written()
         self.write(writes, mark)
 
@@ -85,25 +85,25 @@ class Store:
 
     def mark(self) -> bytes | None:
         """Its place in a changelog: empty if the last commit went to none, and None if it was never written to."""
-        mark: bytes | None = self._database.get(MARK_KEY)
+        mark: bytes | None = self.database.get(MARK_KEY)
         return mark or (b"" if self.holds(FORMAT_KEY) else None)
 
     def contents(self) -> Iterator[Write]:
         """All that is committed, as a changelog holds it."""
-        for key, value in self._database.items():
+        for key, value in self.database.items():
             if key != MARK_KEY:
                 yield key, value
 
     def holds(self, key: bytes) -> bool:
-        return self._database.get(key) is not None
+        return self.database.get(key) is not None
 
     def write(self, writes: Iterable[Write], mark: bytes) -> None:
         """One atomic, synced batch, past the caches."""
-        self._database.write((*writes, (MARK_KEY, mark)))
+        self.database.write((*writes, (MARK_KEY, mark)))
 
     def trim(self) -> None:
         """Bound the caches between commits, when nothing is waiting to be written."""
-        for table in self._tables:
+        for table in self.tables:
             table.trim()
 
     def story(self, number: int) -> Story:
@@ -126,10 +126,10 @@ class Store:
 
     def compact(self) -> None:
         """Write all files anew, without what has been removed or replaced. Commits may go on meanwhile."""
-        self._database.compact()
+        self.database.compact()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -139,13 +139,13 @@ class Store:
 
     def _writes(self) -> list[Write]:
         writes = [(FORMAT_KEY, b"%d" % FORMAT), (HEAD_KEY, msgspec.msgpack.encode(self.head))]
-        for table in self._tables:
+        for table in self.tables:
             writes += table.writes()
         return writes
 
     def _table(self, prefix: bytes, record: type[Record], **cache: int) -> Table[Record]:
-        table = Table(self._database, prefix, record, **cache)
-        self._tables.append(table)
+        table = Table(self.database, prefix, record, **cache)
+        self.tables.append(table)
         return table
 
     def _open(self) -> Database:

@@ -11,7 +11,7 @@ from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
-from state.articles import Article
+from state.articles import Article, Reject
 from state.errors import StoreError, TopicwireError
 from state.inputs import Arrival, Input, SetBack, Tick
 from state.store import Store
@@ -19,9 +19,11 @@ from stream import metrics
 from stream.delivery.messages import SOURCE
 from stream.loop import Alongside, Loop
 from stream.mirror import Mirror
+from stream.replay import batches
 from stream.workers import analyse_all
 
 Result = TypeVar("Result")
+BATCH_ARTICLES = 100  # of one caller in one commit, so that others get their turn
 GROUP_ARTICLES = 200  # a commit takes on no further caller once it holds so many
 GATHER_SECONDS = 0.025  # the longest that articles wait for company, and only under load
 LULL_SECONDS = 0.008  # with no further caller in this long, none is coming
@@ -73,6 +75,21 @@ class Engine:
         """Stamp, analyse, track and commit. Returns the numbers of the alerts raised."""
         now = self.clock()
         return await self._submit(_Job(self._set_back(now), alongside, articles, now, quiet))
+
+    async def add_all(
+        self,
+        articles: Sequence[Article],
+        rejects: Sequence[Reject] = (),
+        *,
+        quiet: bool = False,
+        alongside: Alongside = None,
+    ) -> list[int]:
+        """A whole document, in as many commits as it takes. `alongside` goes with the last."""
+        if rejects:
+            await self.apply(rejects)
+        *earlier, last = list(batches(articles, BATCH_ARTICLES)) or [[]]
+        raised = [number for batch in earlier for number in await self.add(batch, quiet=quiet)]
+        return [*raised, *await self.add(last, quiet=quiet, alongside=alongside)]
 
     async def apply(self, inputs: Sequence[Input] = (), alongside: Alongside = None) -> range:
         """One commit, of all of it or none."""

@@ -5,8 +5,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
 from time import monotonic
@@ -15,14 +13,13 @@ from operators.admission.identity import digest
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from state.feeds import DroppedFile
-from state.store import Store
 from stream import unfinished
 from stream.archives.files import read_archives
 from stream.archives.ordering import OrderedArchive, in_time_order
 from stream.archives.plain import without_surrogates
 from stream.engine import Engine
-from stream.feeds.health import one_line
-from stream.replay import batches
+from stream.files import add_archive
+from stream.logs import brief
 
 Read = Callable[[Sequence[str]], Iterable[Article | Reject]]
 
@@ -30,8 +27,6 @@ SCAN_SECONDS = 0.5
 SETTLE_SECONDS = 1.0
 DOUBT_FACTOR = 10  # a file that looks cut short must stay unchanged this many times as long
 RETRY_FACTOR = 60  # likewise, before a file that could not be taken in is tried again
-BATCH_ARTICLES = 100
-LOGGED_REJECTS = 5  # for each file
 log = logging.getLogger(__name__)
 
 
@@ -57,7 +52,7 @@ async def watch_folder(
         files, faults = await asyncio.to_thread(_scan, folder, state)
         spent = monotonic() - started
         if faults and listed:
-            log.warning("Cannot list %s: %s.", one_line(str(faults[0].filename)), faults[0].strerror)
+            log.warning("Cannot list %s: %s.", brief(str(faults[0].filename)), faults[0].strerror)
         listed = not faults
         await watcher.review(files)
         await asyncio.sleep(max(scan_seconds, 10 * spent))
@@ -106,11 +101,10 @@ class _Watcher:
             if cut_short and not file.doubted:
                 file.doubted, file.due = True, monotonic() + DOUBT_FACTOR * self._settle
                 return
-            await self._add(archive)
+            await add_archive(self._engine, archive, str(path))
         # Last, so that a crash has the file read again; the desk then knows the articles it has seen.
         await self._engine.apply(alongside=lambda store: store.shelf("dropped", DroppedFile).put(key, file.stamp))
         file.due = None
-        log.info("Read %s: %d articles, %d rejects.", one_line(str(path)), archive.total, archive.rejected)
 
     def _load(self, path: Path, spools: ExitStack) -> tuple[OrderedArchive, bool]:
         last: Article | Reject | None = None
@@ -123,27 +117,13 @@ class _Watcher:
         archive = spools.enter_context(in_time_order(items()))
         return archive, not isinstance(last, Article) or unfinished.ends_within_a_row(path)
 
-    async def _add(self, archive: OrderedArchive) -> None:
-        for reject in islice(archive.rejects(), LOGGED_REJECTS):
-            log.warning("Rejected %s", one_line(f"{reject.file}, line {reject.line}: {reject.cause}"))
-        rejects = archive.rejects()
-        while some := list(islice(rejects, BATCH_ARTICLES)):
-            await self._engine.apply(some)
-        for batch in batches(archive.articles(), BATCH_ARTICLES):
-            if unseen := await self._engine.read(partial(_unseen, batch)):
-                await self._engine.add(unseen)
-
     async def _report(self, path: Path, file: _Watched, error: Exception) -> None:
         cause = str(error) if isinstance(error, TopicwireError) else f"Reading it raised {type(error).__name__}."
         if cause != file.error:
             file.error = cause
-            log.warning("%s was not taken in, and will be tried again. %s", one_line(str(path)), one_line(cause))
+            log.warning("%s was not taken in, and will be tried again. %s", brief(str(path)), brief(cause))
             with suppress(TopicwireError):  # the store itself may be what failed
                 await self._engine.apply([Reject(without_surrogates(str(path)), 0, without_surrogates(cause), "")])
-
-
-def _unseen(articles: list[Article], store: Store) -> list[Article]:
-    return [article for article in articles if store.seen.find(digest(article)) is None]
 
 
 def _scan(folder: Path, state: Path) -> tuple[dict[Path, DroppedFile], list[OSError]]:

@@ -30,9 +30,18 @@ class JsonLines(logging.Formatter):
 class PlainText(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         """A message may quote a feed, so its control characters are dropped."""
-        message = "".join(letter if letter.isprintable() else " " for letter in record.message)
+        message = _printable(record.message)
         level = "" if record.levelno == logging.INFO else f"{record.levelname.lower()}: "
         return f"{self.formatTime(record, '%H:%M:%S')} {level}{message}"
+
+
+def brief(text: str) -> str:
+    """A stranger's text, fit for a log or a table."""
+    return " ".join(_printable(text[:300]).split())
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def configure(form: Format, level: Level) -> None:

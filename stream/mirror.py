@@ -31,8 +31,8 @@ class Mirror(Store):
     def commit_primary(self) -> None:
         """The desk's commit. Whatever it changes is dropped from the caches here."""
         with self._lock, metrics.STAGE_SECONDS.labels("commit").time():
-            mirrored = {table.prefix: table for table in self._tables}
-            for table in self._primary._tables:
+            mirrored = {table.prefix: table for table in self.tables}
+            for table in self._primary.tables:
                 if cached := mirrored.get(table.prefix):
                     for number in table.changes:
                         cached.pop(number, None)
@@ -45,15 +45,15 @@ class Mirror(Store):
 
     def close(self) -> None:
         self._thread.shutdown()
-        self._tables.clear()
+        self.tables.clear()
 
     def answer(self, query: Callable[[Store], Result]) -> Result:
         """Like `ask`, on the caller's own thread."""
         with self._lock:
-            if self._stale and (stored := self._database.get(HEAD_KEY)):
+            if self._stale and (stored := self.database.get(HEAD_KEY)):
                 self.head, self._stale = msgspec.msgpack.decode(stored, type=Head), False
             self.trim()
             return query(self)
 
     def _open(self) -> Database:
-        return self._primary._database
+        return self._primary.database

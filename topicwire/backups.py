@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from state.errors import DamagedStoreError, TopicwireError
+from state.errors import DamagedStoreError, TopicwireError, cause_of
 from state.store import Store
 from stream.upkeep import backups, checking, scrubbing
 from topicwire import owner, views
@@ -88,7 +88,7 @@ def restore(
         scrubbing.acknowledge(folder, erasures)  # a backup holds no erased bytes
         backups.sync_folder(folder)
     except OSError as error:
-        raise TopicwireError(f"Cannot restore into {folder}: {(error.strerror or str(error)).lower()}.") from error
+        raise TopicwireError(f"Cannot restore into {folder}: {cause_of(error)}.") from error
     aside = str(former) if former else None
     return views.Restored(str(folder), as_time(made), held.articles, held.last_alert + 1, aside, checked)
 

@@ -28,16 +28,16 @@ class Teaching(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def prepare(teaching: Teaching) -> Callable[[Store], Teach]:
-    """Analyses the articles from outside, so it must run on the thread that may."""
+    """Analyses the articles from outside, which takes a while, and returns the quick part."""
     from stream.archives.plain import parse_article
-    from stream.workers import analyser
+    from stream.workers import analyse_all
 
     if not 0 < len(teaching.articles) <= MOST_LESSONS:
         raise TopicwireError(f"A beat is taught from 1 to {MOST_LESSONS:,} articles at a time.")
     if teaching.beat and not beat_name(teaching.beat):
         raise TopicwireError(f"{teaching.beat!r} cannot name a beat: it has no letter or digit.")
     outside = [parse_article(given) for given in teaching.articles if isinstance(given, dict)]
-    analyses = analyser().analyse_all(outside)
+    analyses = analyse_all(outside)
 
     def named(categories: Iterable[str]) -> tuple[str, ...]:
         return tuple(filter(None, dict.fromkeys(map(beat_name, [teaching.beat] if teaching.beat else categories))))

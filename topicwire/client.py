@@ -17,6 +17,7 @@ from state.articles import Reject
 from state.errors import NotFoundError
 from state.feeds import FeedSpec, FeedView
 from state.subscriptions import SubscriptionSpec, SubscriptionView, Trial, Verdict
+from stream.archives.layout import DateOrder, Layout
 from topicwire import views
 from topicwire.beats import Teacher, Teaching
 from topicwire.connection import PAGE, Connection
@@ -26,7 +27,6 @@ from topicwire.results import Results, SearchOptions
 from topicwire.upkeep import Erasing, Keeping, retaining
 
 if TYPE_CHECKING:
-    from stream.archives.layout import Layout
     from stream.replay import Replayed
 
 Fields = Mapping[str, object]
@@ -60,21 +60,21 @@ class Client(Editor, Teacher):
     def replay(
         self,
         *paths: str | PathLike[str],
-        layout: "Layout | None" = None,
+        columns: Mapping[str, str] = {},
+        dates: DateOrder | None = None,
         batch_size: int = PAGE,
         on_progress: Callable[["Replayed"], object] | None = None,
         on_reject: Callable[[Reject], object] | None = None,
     ) -> "Replayed":
         """Send archives in time order, as old news that raises no alert."""
         from stream.archives.files import read_archives
-        from stream.archives.layout import USUAL
         from stream.archives.ordering import in_time_order
         from stream.replay import Replayed, batches
 
         def send(part: views.Archived) -> int:
             return self._api.post("archive", int, msgspec.msgpack.encode(part))
 
-        with in_time_order(read_archives([fspath(path) for path in paths], layout or USUAL)) as archive:
+        with in_time_order(read_archives([fspath(path) for path in paths], Layout.of(columns, dates))) as archive:
             progress, rejects = (
                 Replayed(archive.total, rejected=archive.rejected, undated=archive.undated),
                 archive.rejects(),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from state.errors import StoreError
+from state.errors import StoreError, cause_of
 
 FILE = "run.json"
 
@@ -16,7 +16,6 @@ FILE = "run.json"
 class Owner(msgspec.Struct, frozen=True):
     url: str
     token: str  # made at each start; whoever shows it is the operator
-    pid: int
 
 
 @contextmanager
@@ -31,7 +30,7 @@ def announced(state: Path, owner: Owner) -> Iterator[None]:
             file.write(msgspec.json.encode(owner))
             draft.replace(path)
         except OSError as error:
-            raise StoreError(f"The folder {state} cannot be written: {(error.strerror or '').lower()}.") from error
+            raise StoreError(f"The folder {state} cannot be written: {cause_of(error)}.") from error
         try:
             yield
         finally:

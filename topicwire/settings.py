@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from state.alerts import Level
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from state.feeds import FeedSpec
 from state.subscriptions import SubscriptionSpec, Watched
 from stream import logs
@@ -66,7 +66,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def layout(self) -> Layout:
-        return Layout.from_flags(map("=".join, self.columns.items()), self.dates)
+        return Layout.of(self.columns, self.dates)
 
     @property
     def address(self) -> tuple[str, int]:
@@ -113,7 +113,7 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         given: dict[str, Any] = _expanded(tomllib.loads(path.read_text("utf-8-sig")), path)
     except OSError as error:
-        raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+        raise TopicwireError(f"Cannot read {path}: {cause_of(error)}.") from None
     except (ValueError, RecursionError) as error:
         raise TopicwireError(f"{path} is not TOML: {error}.") from None
     settings = _converted(given, str(path))

@@ -7,7 +7,7 @@ from os import PathLike, fspath
 from state.articles import Reject
 from state.inputs import Arrival, Forget, Input, Tick
 from stream import replay
-from stream.archives.layout import USUAL, Layout
+from stream.archives.layout import DateOrder, Layout
 from stream.archives.plain import parse_article
 from stream.loop import Loop
 from stream.upkeep.scrubbing import reclaim, scrub
@@ -50,7 +50,8 @@ class Tracker(Reader, Editor, Teacher):
     def replay(
         self,
         *paths: str | PathLike[str],
-        layout: Layout = USUAL,
+        columns: Mapping[str, str] = {},
+        dates: DateOrder | None = None,
         workers: int | None = None,
         batch_size: int = replay.BATCH_ARTICLES,
         on_progress: Callable[[replay.Replayed], object] | None = None,
@@ -58,8 +59,10 @@ class Tracker(Reader, Editor, Teacher):
     ) -> replay.Replayed:
         """Track files and folders in time order, with a commit after every batch.
 
+        `columns` names the column or key of a field, as in {"title": "Rubrik"}. `dates` is day-first or month-first.
         By default as many worker processes analyse as pay; their number changes no result.
         """
+        layout = Layout.of(columns, dates)
         return replay.replay(
             self._loop, [fspath(path) for path in paths], workers, batch_size, on_progress, on_reject, layout
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from state.articles import Article, Reject
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from stream.archives.layout import USUAL, Layout
 from stream.archives.limits import MAX_REJECTS_IN_A_ROW
 from stream.archives.plain import without_surrogates
@@ -102,4 +102,4 @@ def _read(file: str, layout: Layout) -> Iterator[Article | Reject]:
 
 
 def _unreadable(file: str, error: OSError) -> TopicwireError:
-    return TopicwireError(f"Cannot read {without_surrogates(file)}: {(error.strerror or str(error)).lower()}.")
+    return TopicwireError(f"Cannot read {without_surrogates(file)}: {cause_of(error)}.")

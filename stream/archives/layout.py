@@ -1,6 +1,6 @@
 """What a user may tell us about an archive: which column is which, and the order of day and month."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +17,11 @@ class Layout(Struct, frozen=True):
 
     columns: tuple[tuple[str, str], ...] = ()
     dates: DateOrder | None = None
+
+    @classmethod
+    def of(cls, columns: Mapping[str, str], dates: str | None) -> "Layout":
+        """As the settings and the Python API give it."""
+        return cls.from_flags(map("=".join, columns.items()), dates)
 
     @classmethod
     def from_flags(cls, columns: Iterable[str] = (), dates: str | None = None) -> "Layout":

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
-from state.alerts import NOTICES, Alert
+from state.alerts import NOTICES, Alert, Level
 from state.store import Store
 
 Event = dict[str, Any]  # as JSON would hold it
@@ -39,7 +39,7 @@ def digest_of(events: list[Event], id: str, moment: float, subscription: str) ->
     title = f"{len(events)} {'alert' if len(events) == 1 else 'alerts'} for {subscription}"
     digest = own_event("digest", id, moment, title)
     digest["data"]["alerts"] = events
-    digest["data"]["level"] = min((event["data"]["level"] for event in events), key=("major", "notable", "minor").index)
+    digest["data"]["level"] = min((event["data"]["level"] for event in events), key=get_args(Level).index)
     return digest
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Protocol, TextIO
 
+from state.errors import cause_of
 from stream.delivery.messages import Event, headline, kind_of, reason_of
 
 Terminal = Callable[[Event], object] | TextIO | None
@@ -46,7 +47,7 @@ class TerminalReceiver:
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._show, event)
         except OSError as error:
-            raise Undelivered(f"The terminal cannot be written to: {error.strerror}.") from None
+            raise Undelivered(f"The terminal cannot be written to: {cause_of(error)}.") from None
 
     def _show(self, event: Event) -> None:
         if callable(self._terminal):

@@ -13,11 +13,10 @@ from stream.engine import Engine
 from stream.feeds import health, register
 from stream.feeds.fetcher import Fetcher, StatusError
 from stream.feeds.harvest import Harvest
+from stream.logs import brief
 from stream.net.client import MAX_RETRY_AFTER, DeadlineError
-from stream.replay import batches
 
 POLLS_TO_A_WHOLE_FETCH = 10  # some servers say 304 though the feed has changed
-BATCH_ARTICLES = 100  # so that a long feed does not keep the desk to itself
 log = logging.getLogger(__name__)
 
 
@@ -80,17 +79,14 @@ class Follower:
         """The position goes with the last batch. After a crash the desk knows the earlier ones for repeats."""
         quiet, number = self.position.first_fetch is None, self.feed.number
         if harvest.rejects:
-            await self._engine.apply(harvest.rejects)
-            cause = health.one_line(harvest.rejects[0].cause)
+            cause = brief(harvest.rejects[0].cause)
             log.warning("%s: %d items rejected, the first: %s", health.label(self.feed), len(harvest.rejects), cause)
         origin = urlsplit(self.feed.spec.url).hostname or ""
         articles = [replace(article, origin=origin) for article in harvest.articles]
-        *earlier, last = list(batches(articles, BATCH_ARTICLES)) or [[]]
-        for batch in earlier:
-            await self._engine.add(batch, quiet=quiet)
         self.committing = True
-        await self._engine.add(
-            last,
+        await self._engine.add_all(
+            articles,
+            harvest.rejects,
             quiet=quiet,
             alongside=lambda store: register.save_progress(store, number, harvest.position, condition),
         )
@@ -105,7 +101,7 @@ class Follower:
             before,
             last_attempt=now,
             failures=before.failures + 1,
-            error=health.one_line(cause),
+            error=brief(cause),
             hangs=isinstance(error, DeadlineError),
             not_before=now + wait if wait else 0.0,
         )

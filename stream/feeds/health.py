@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from operators.clock import DAY, HOUR
 from state.articles import Article
 from state.feeds import Condition, Feed, FeedView, Health, Position
+from stream.logs import brief
 from stream.net import urls
 
 FAILURES_TO_REPORT = 5
@@ -76,7 +77,7 @@ def view(feed: Feed, position: Position, condition: Condition) -> FeedView:
     return FeedView(
         id=feed.number,
         url=urls.redact(feed.spec.url),
-        name=one_line(feed.spec.name or position.title),
+        name=brief(feed.spec.name or position.title),
         health=judge(feed, position, condition),
         error=condition.error,
         failures=condition.failures,
@@ -90,11 +91,6 @@ def view(feed: Feed, position: Position, condition: Condition) -> FeedView:
         headers=sorted(feed.spec.headers),
         configured=feed.origin == "configured",
     )
-
-
-def one_line(text: str) -> str:
-    """A stranger's text, fit for a log or a table."""
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:300]).split())
 
 
 def _silence(position: Position, condition: Condition) -> float:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from lxml import etree
 
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from state.feeds import FeedSpec, FeedView
 from stream.archives.limits import check_document
-from stream.feeds.health import one_line
 from stream.feeds.register import MAX_FEEDS
 from stream.formats.trees import name_of, parse_xml
+from stream.logs import brief
 from stream.net import urls
 from stream.net.errors import RefusedError
 
@@ -27,7 +27,7 @@ def load_opml(path: str | Path) -> list[FeedSpec]:
         with Path(path).open("rb") as file:
             return read_opml(file.read(MAX_BYTES + 1), str(path))
     except OSError as error:
-        raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+        raise TopicwireError(f"Cannot read {path}: {cause_of(error)}.") from None
 
 
 def read_opml(data: bytes, name: str = "The list") -> list[FeedSpec]:
@@ -74,6 +74,6 @@ def write_opml(feeds: Iterable[FeedSpec | FeedView]) -> bytes:
     body = etree.SubElement(root, "body")
     for feed in feeds:
         url = feed.location if isinstance(feed, FeedView) and feed.location else feed.url
-        etree.SubElement(body, "outline", type="rss", text=one_line(feed.name) or urls.redact(url), xmlUrl=url)
+        etree.SubElement(body, "outline", type="rss", text=brief(feed.name) or urls.redact(url), xmlUrl=url)
     document: bytes = etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
     return document

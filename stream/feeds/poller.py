@@ -39,7 +39,7 @@ class Feeds:
         self._http = http
         self._poll_seconds = poll_seconds
         self._on_trouble = on_trouble
-        self._fetcher = Fetcher(http, lambda: engine.clock(), deadline)
+        self._fetcher = Fetcher(http, engine.clock, deadline)
         self._followers: dict[int, Follower] = {}
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._running = False

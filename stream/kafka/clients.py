@@ -13,7 +13,7 @@ from typing import Any, Protocol, Self, TypeVar
 from kafka import errors
 from kafka.net.compat import KafkaNetClient
 
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from stream import metrics
 from stream.kafka.cluster import Cluster, KafkaOptions
 
@@ -158,5 +158,5 @@ def _tls(options: KafkaOptions) -> ssl.SSLContext:
         if options.cert_file:
             context.load_cert_chain(options.cert_file, options.key_file or None, password="")
     except OSError as error:
-        raise TopicwireError(f"Cannot use `ca_file`, `cert_file` or `key_file` of [kafka]: {error.strerror}.") from None
+        raise TopicwireError(f"Cannot use `ca_file`, `cert_file` or `key_file`: {cause_of(error)}.") from None
     return context

@@ -12,7 +12,7 @@ from typing import IO
 import msgspec
 
 from state.database import Write
-from state.errors import DamagedStoreError, TopicwireError
+from state.errors import DamagedStoreError, TopicwireError, cause_of
 from state.store import FORMAT, Store
 
 MAGIC = b"topicwire backup\n"
@@ -69,7 +69,7 @@ def unpack(path: Path, store: Store) -> Header:
     except (EOFError, zlib.error, gzip.BadGzipFile, msgspec.DecodeError) as error:
         raise DamagedStoreError(f"The backup {path} is damaged or cut short.") from error
     except OSError as error:
-        raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise TopicwireError(f"Cannot read {path}: {cause_of(error)}.") from error
     store.load()
     return header
 
@@ -93,7 +93,7 @@ def new_private_file(path: Path) -> Iterator[IO[bytes]]:
     except FileExistsError:
         raise TopicwireError(f"{path} exists already, and a backup overwrites nothing.") from None
     except OSError as error:
-        raise TopicwireError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise TopicwireError(f"Cannot write {path}: {cause_of(error)}.") from error
 
 
 def sync_folder(folder: Path) -> None:

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from state.store import Store
 
 RECEIPT = "scrubbed"  # how many erasures this folder is clear of; not in the store, as each copy needs its own
@@ -31,7 +31,7 @@ def acknowledge(folder: Path, erasures: int) -> None:
     try:
         (folder / RECEIPT).write_bytes(b"%d" % erasures)
     except OSError as error:
-        raise TopicwireError(f"Cannot write to {folder}: {error.strerror}.") from error
+        raise TopicwireError(f"Cannot write to {folder}: {cause_of(error)}.") from error
 
 
 def drop_index(folder: Path) -> None:

@@ -9,7 +9,7 @@ import pytest
 from feed_rig import desk, item, rss, running, until
 
 from state.errors import TopicwireError
-from stream import folder
+from stream import files, folder
 from stream.archives.files import read_archives
 
 pytestmark = pytest.mark.anyio
@@ -107,7 +107,7 @@ async def test_rejects_are_reported_and_stored_and_the_rest_goes_in(drop, caplog
 
 
 async def test_a_stop_in_the_middle_of_a_file_loses_nothing(drop, monkeypatch):
-    monkeypatch.setattr(folder, "BATCH_ARTICLES", 1)
+    monkeypatch.setattr(files, "BATCH_ARTICLES", 1)
     (drop / "a.jsonl").write_text(lines("a", "b", "c"))
     async with watching(drop) as engine:
         add = engine.add

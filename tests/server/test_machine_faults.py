@@ -23,7 +23,8 @@ from stream import engine, wallclock
 from stream.archives.layout import USUAL
 from topicwire import Reader, Tracker
 from topicwire.live import timekeeping
-from topicwire.live.runner import Plan, Runner
+from topicwire.live.plan import Plan
+from topicwire.live.runner import Runner
 from topicwire.live.service import Service, rehearse
 
 YEAR = 365 * DAY

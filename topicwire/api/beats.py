@@ -1,5 +1,6 @@
 """Beats: following a subject by example."""
 
+import asyncio
 from itertools import islice
 from typing import Annotated
 
@@ -31,7 +32,7 @@ async def teach(
 ) -> list[views.Beat]:
     service = service_of(request)
     with service.intake.place(len(await request.body())):
-        command = await service.ask(await service.engine.between_commits(lambda: prepare(data)))
+        command = await service.ask(await asyncio.to_thread(prepare, data))
         earlier = await service.ask(lambda store: set(roll(store)))
         await service.engine.apply([command])
     taken = {one.name for one in await service.delivery.list()}

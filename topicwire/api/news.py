@@ -1,7 +1,5 @@
 """Topics, stories and articles."""
 
-import asyncio
-from contextlib import nullcontext
 from itertools import islice
 from typing import Annotated, Literal
 
@@ -15,8 +13,6 @@ from state.articles import Reject
 from state.errors import TopicwireError
 from stream.archives.layout import Layout
 from stream.archives.plain import check_article
-from stream.archives.unpacking import GZIP_MARK, unpacked_size
-from stream.intake import MOST_BYTES
 from topicwire import views
 from topicwire.api.common import LARGEST_PAGE, PAGE, Count, End, Limit, Request, Start, page, service_of, time_of
 from topicwire.api.concepts import Concept, page_about
@@ -135,11 +131,7 @@ async def add_articles(
     """The reply comes once they are on disk. Sending a document again adds nothing."""
     service = service_of(request)
     layout = Layout.from_flags(column or (), dates or service.settings.dates)
-    data = await request.body()
-    # The queue counts what is sent, and a packed document will be more than that.
-    size = await asyncio.to_thread(unpacked_size, data, MOST_BYTES) if data.startswith(GZIP_MARK) else 0
-    with service.intake.place(size - len(data)) if size > len(data) else nullcontext():
-        return await service.take(data, request.headers.get("content-type", ""), layout, quiet)
+    return await service.take(await request.body(), request.headers.get("content-type", ""), layout, quiet)
 
 
 @post("/archive", status_code=200, include_in_schema=False)

@@ -43,7 +43,7 @@ async def convert_watch_list(request: Request) -> list[Watched]:
 
 @post("/{name:str}/test", status_code=200, summary="Send a test alert to each of its receivers")
 async def send_test(request: Request, name: str) -> list[Trial]:
-    return await service_of(request).delivery.send_test(name)
+    return await service_of(request).send_test(name)
 
 
 @post("/{name:str}/resume", status_code=204, summary="Enable its receivers again, and retry at once")

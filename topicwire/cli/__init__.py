@@ -2,9 +2,13 @@
 
 import gc
 import os
+import resource
 import sys
+from contextlib import suppress
 
 from state.errors import TopicwireError
+
+OPEN_FILES = 65_536
 
 
 def main() -> None:
@@ -12,6 +16,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # typer would read every package's metadata for them
     gc.set_threshold(300_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
+    _allow_open_files()
     from topicwire.cli.app import build
     from topicwire.cli.output import complain
 
@@ -22,3 +27,12 @@ def main() -> None:
         sys.exit(1)
     finally:
         gc.freeze()  # or leaving would walk every record once more
+
+
+def _allow_open_files() -> None:
+    """A large store and a server's connections each need more than the usual 256 or 1,024."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(most, OPEN_FILES)
+    if 0 <= allowed < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))

@@ -85,7 +85,7 @@ def replay(
         options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
         if isinstance(tracker, topicwire.Tracker):
             options["workers"] = workers
-        done = _replay(tracker, files, layout=layout, **options)
+        done = _replay(tracker, files, columns=dict(layout.columns), dates=layout.dates, **options)
     if json:
         print_json([done])
     else:

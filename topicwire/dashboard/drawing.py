@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from math import ceil, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+from state.alerts import Level
 from topicwire.dashboard.places import LEAST_WEIGHT, MAP_WIDTH, Place, locate, project
 from topicwire.queries.coverage import Item, Mark
 from topicwire.queries.overview import Whereabouts
@@ -75,7 +76,7 @@ def volume(per_day: Mapping[str, int], marks: Sequence[Mark]) -> Volume:
     reports, marked = [0] * length, [list[Mark]() for _ in range(length)]
     for day, count in counts.items():
         reports[(day - first).days // days] += count
-    for mark in sorted(marks, key=lambda mark: ("major", "notable", "minor").index(mark.level)):
+    for mark in sorted(marks, key=lambda mark: get_args(Level).index(mark.level)):
         marked[(mark.time.date() - first).days // days].append(mark)
     every = ceil(length / TICKS)
     return Volume(

@@ -98,7 +98,7 @@ async def act(request: Request, name: FromPath[str]) -> Page | Redirect:
         case "resume":
             await delivery.resume(name)
         case "test":
-            return await _page(request, name, trials=await delivery.send_test(name))
+            return await _page(request, name, trials=await service_of(request).send_test(name))
     return onward(f"/subscriptions/{quote(name)}")
 
 

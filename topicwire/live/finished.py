@@ -3,29 +3,20 @@
 import asyncio
 import gc
 import logging
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
 from state.errors import TopicwireError
 from state.store import Store
-from stream.delivery.service import Delivery
 from topicwire import owner
 from topicwire.api.app import build
 from topicwire.dashboard.routes import warm_up
 from topicwire.live import serving
 from topicwire.live.service import Service
-from topicwire.queries import alerts
 from topicwire.settings import Settings, load
 
 log = logging.getLogger(__name__)
-
-
-class _Silent(Delivery):
-    async def send_test(self, name: str) -> NoReturn:
-        raise TopicwireError("`topicwire serve` delivers nothing; `topicwire run` does.")
 
 
 class Finished(Service):
@@ -33,14 +24,13 @@ class Finished(Service):
 
     is_live = False
 
-    def __init__(self, state: Path, settings: Settings) -> None:
-        super().__init__(state, settings, sys.stderr)
-        self.delivery = _Silent(self.engine, self.http, alerts.render, sys.stderr)
-
     async def take(self, *_: object, **__: object) -> NoReturn:
         raise TopicwireError("`topicwire serve` holds this store and takes no articles; stop it first.")
 
     take_archive = take
+
+    async def send_test(self, subscription: str) -> NoReturn:
+        raise TopicwireError("`topicwire serve` delivers nothing; `topicwire run` does.")
 
 
 def serve(config: Path | None, flags: Mapping[str, Any], default_state: Path) -> None:
@@ -58,7 +48,7 @@ async def _serve(state: Path, settings: Settings) -> None:
         service, url = Finished(state, settings), serving.url_of(listener)
         try:
             serving.on_signals(service.stopping.set)
-            with owner.announced(state, owner.Owner(url, service.operator_token, os.getpid())):
+            with owner.announced(state, owner.Owner(url, service.operator_token)):
                 async with serving.served(build(service), listener):
                     service.started = True
                     log.info("Ready at %s. Nothing is polled or delivered; Ctrl-C stops it.", url, extra={"url": url})

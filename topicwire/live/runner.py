@@ -3,48 +3,23 @@
 import asyncio
 import gc
 import logging
-import os
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
-
 from state.errors import TopicwireError
-from state.subscriptions import SubscriptionSpec
 from stream.delivery.receivers import Terminal
 from topicwire import owner
 from topicwire.api.app import build
 from topicwire.live import disk, serving, timekeeping, upkeep
+from topicwire.live.plan import Plan, changes
 from topicwire.live.service import Service
-from topicwire.live.sources import Sources, resolve
-from topicwire.live.subscriptions import configured
-from topicwire.settings import Settings, load
+from topicwire.live.sources import Sources
 
 Part = Callable[[], Coroutine[Any, Any, None]]
-RELOADABLE = {"sources", "feeds", "subscriptions", "terminal", "level", "webhooks", "webhook_secret"}
-RELOAD_SECONDS = 1.0
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The settings, with all the files that they name read."""
-
-    settings: Settings
-    sources: Sources
-    subscriptions: list[SubscriptionSpec]
-    files: list[Path]
-
-    @classmethod
-    def read(cls, config: Path | None, flags: Mapping[str, Any], with_sources: bool = True) -> "Plan":
-        settings = load(config, flags)
-        sources = resolve(settings) if with_sources else Sources()
-        watch_lists = [Path(given.watch_list) for given in settings.subscriptions if given.watch_list]
-        return cls(settings, sources, configured(settings), [*filter(None, [config]), *sources.lists, *watch_lists])
 
 
 def run(config: Path | None, flags: Mapping[str, Any], state: Path, terminal: Terminal) -> None:
@@ -73,7 +48,7 @@ class Runner:
         self._reread = reread
         self._tasks: set[asyncio.Task[None]] = set()
         self._sources: dict[str, asyncio.Task[None]] = {}
-        self._asked_to_reload = False
+        self._asked_to_reload = asyncio.Event()
         self._failure: TopicwireError | None = None
 
     async def run(
@@ -81,7 +56,7 @@ class Runner:
     ) -> None:
         """Until the service is told to stop. `parts` are started with its own, once the desk is ready."""
         service = self._service
-        with owner.announced(service.state, owner.Owner(url, service.operator_token, os.getpid())):
+        with owner.announced(service.state, owner.Owner(url, service.operator_token)):
             await self._configure(self._plan)  # before any article: a new receiver starts at the end of the log
             async with server or nullcontext():
                 self._start("the start", self._begin(url, parts), may_end=True)
@@ -93,7 +68,7 @@ class Runner:
             raise self._failure
 
     def ask_to_reload(self) -> None:
-        self._asked_to_reload = True
+        self._asked_to_reload.set()
 
     async def _begin(self, url: str, parts: Mapping[str, Part]) -> None:
         service = self._service
@@ -133,14 +108,8 @@ class Runner:
                 self._sources[name] = self._start(f"the {name}", part(), may_end=True)
 
     async def _watch_settings(self) -> None:
-        applied = earlier = _stamps(self._plan.files)
-        while True:
-            await asyncio.sleep(RELOAD_SECONDS)
-            stamps = _stamps(self._plan.files)
-            if self._asked_to_reload or stamps == earlier != applied:  # changed, and no longer being written
-                self._asked_to_reload, applied = False, stamps
-                await self._reload()
-            earlier = stamps
+        async for _ in changes(lambda: self._plan.files, self._asked_to_reload):
+            await self._reload()
 
     async def _reload(self) -> None:
         try:
@@ -151,10 +120,7 @@ class Runner:
             return
         self._plan = plan
         await self._follow(plan.sources)
-        running = asdict(self._service.settings)
-        if fixed := [
-            key for key, value in asdict(plan.settings).items() if key not in RELOADABLE and value != running[key]
-        ]:
+        if fixed := plan.needs_restart(self._service.settings):
             log.warning("A change to %s takes a restart.", ", ".join(fixed))
         log.info("Read the settings again.")
 
@@ -180,13 +146,3 @@ class Runner:
         self._tasks.add(task)
         task.add_done_callback(ended)
         return task
-
-
-def _stamps(files: list[Path]) -> list[int | None]:
-    stamps: list[int | None] = []
-    for file in files:
-        try:
-            stamps.append(file.stat().st_mtime_ns)
-        except OSError:
-            stamps.append(None)
-    return stamps

@@ -13,18 +13,20 @@ from typing import TypeVar
 
 from state.errors import TopicwireError
 from state.store import Store
+from state.subscriptions import Trial
 from stream import metrics
 from stream.archives.layout import Layout
+from stream.archives.unpacking import GZIP_MARK, unpacked_size
 from stream.delivery.receivers import Terminal
 from stream.delivery.service import Delivery
 from stream.engine import Engine
 from stream.feeds.poller import Feeds
 from stream.formats.documents import Document, read_document
-from stream.intake import Intake
+from stream.intake import MOST_BYTES, Intake
 from stream.loop import Loop
 from stream.mirror import Mirror
 from stream.net.client import Http
-from stream.replay import batches, replay
+from stream.replay import replay
 from topicwire import corrections, views
 from topicwire.live.search import LiveSearch
 from topicwire.live.timekeeping import clock_for
@@ -34,7 +36,6 @@ from topicwire.settings import Settings
 
 Result = TypeVar("Result")
 SAMPLE = Path(__file__).parents[1] / "sample.jsonl"
-BATCH_ARTICLES = 100  # of one document in one commit, so that others get their turn
 PARSED_AT_ONCE = 20_000  # bytes; a thread would cost more than a smaller document does
 LOADED_LATE = ("mtkahypar", "river.stats")  # the desk would stall for a second when it first needs them
 STALLED_SECONDS = 60.0
@@ -109,17 +110,14 @@ class Service:
             with metrics.STAGE_SECONDS.labels("parse").time():
                 return read_document(data, "the request", content_type=content_type, layout=layout)
 
-        with self.intake.place(len(data)):
+        unpacked = await asyncio.to_thread(unpacked_size, data, MOST_BYTES) if data.startswith(GZIP_MARK) else 0
+        with self.intake.place(max(len(data), unpacked)):
             is_small = len(data) < PARSED_AT_ONCE and data.startswith((b"{", b"["))
             document = parse() if is_small else await asyncio.to_thread(parse)
             if document.rejects and not document.articles:
                 first = document.rejects[0]
                 raise TopicwireError(f"The request holds no article; line {first.line}: {first.cause.rstrip('.')}.")
-            if document.rejects:
-                await self.engine.apply(document.rejects)
-            raised: list[int] = []
-            for batch in batches(document.articles, BATCH_ARTICLES):
-                raised += await self.engine.add(batch, quiet=quiet)
+            raised = await self.engine.add_all(document.articles, document.rejects, quiet=quiet)
         return views.Added(len(document.articles), document.rejects, list(map(str, raised)))
 
     async def take_archive(self, part: views.Archived) -> int:
@@ -136,6 +134,9 @@ class Service:
             command = await self.ask(await asyncio.to_thread(corrections.prepare, correction))
             await self.engine.apply([command])
         return await self.ask(lambda store: corrections.outcome(store, command))
+
+    async def send_test(self, subscription: str) -> list[Trial]:
+        return await self.delivery.send_test(subscription)
 
     async def close(self) -> None:
         await self.http.aclose()

@@ -16,6 +16,7 @@ from litestar.types import ASGIApp
 
 from state.errors import TopicwireError
 from stream import logs
+from topicwire.api.connection import Connection
 from topicwire.settings import Settings
 
 GRACE_SECONDS = 10
@@ -50,6 +51,7 @@ class Server(uvicorn.Server):
                 app,
                 interface="asgi3",
                 lifespan="off",
+                http=Connection,
                 ws="none",
                 log_config=None,
                 access_log=False,

@@ -1,34 +1,28 @@
 """What each SOURCE of `run` is. To add a kind, add a branch to `resolve` that gives a task."""
 
-import asyncio
-import logging
 import re
 from collections.abc import Callable, Coroutine
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from state.errors import TopicwireError
 from state.feeds import FeedSpec
 from stream.archives.files import read_archives
-from stream.archives.layout import Layout
-from stream.archives.ordering import in_time_order
 from stream.engine import Engine
 from stream.feeds import register
 from stream.feeds.opml import WELL_KNOWN, load_opml
-from stream.folder import BATCH_ARTICLES, watch_folder
+from stream.files import read_once
+from stream.folder import watch_folder
 from stream.formats.detection import ENDINGS, ending_of
 from stream.kafka.cluster import SCHEME, Cluster
-from stream.replay import batches
 from topicwire.settings import Settings
 
 Task = Callable[[Engine], Coroutine[Any, Any, None]]
 _SITE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:/.*)?", re.IGNORECASE)
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -60,21 +54,10 @@ def resolve(settings: Settings) -> Sources:
             found.tasks[f"folder {path}"] = partial(watch_folder, path=path, read=partial(read_archives, layout=layout))
         else:
             read_archives([source])
-            found.tasks[f"file {path}"] = partial(_read_once, path=source, layout=layout)
+            found.tasks[f"file {path}"] = partial(read_once, path=source, layout=layout)
     for feed in found.feeds:
         register.checked(feed)
     return found
-
-
-async def _read_once(engine: Engine, path: str, layout: Layout) -> None:
-    with await asyncio.to_thread(lambda: in_time_order(read_archives([path], layout))) as archive:
-        rejects = archive.rejects()
-        while some := list(islice(rejects, BATCH_ARTICLES)):
-            await engine.apply(some)
-            log.warning("Rejected %s, line %d: %s", some[0].file, some[0].line, some[0].cause)
-        for batch in batches(archive.articles(), BATCH_ARTICLES):
-            await engine.add(batch)
-        log.info("Read %s: %d articles, %d rejects.", path, archive.total, archive.rejected)
 
 
 def web_address(source: str) -> str | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from state.errors import TopicwireError
+from state.errors import TopicwireError, cause_of
 from state.subscriptions import DEFAULT, TERMINAL, SubscriptionSpec, Watched
 from stream.delivery.watchlist import MOST_BYTES, read_watch_list
 from topicwire.settings import Settings
@@ -37,4 +37,4 @@ def load_watch_list(path: str | Path) -> tuple[Watched, ...]:
         with Path(path).open("rb") as file:
             return read_watch_list(file.read(MOST_BYTES + 1), str(path))
     except OSError as error:
-        raise TopicwireError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+        raise TopicwireError(f"Cannot read {path}: {cause_of(error)}.") from None

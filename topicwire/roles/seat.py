@@ -25,7 +25,8 @@ from stream.kafka.outputs import Outputs, source_of
 from stream.kafka.reading import Batch
 from stream.kafka.topics import Topics
 from topicwire.api.app import build
-from topicwire.live.runner import Plan, Runner
+from topicwire.live.plan import Plan
+from topicwire.live.runner import Runner
 from topicwire.live.service import Service
 from topicwire.roles.common import VIEWS
 

@@ -23,7 +23,7 @@ from stream.kafka.group import Group
 from topicwire.api.guard import Guard
 from topicwire.api.health import readings
 from topicwire.live import serving
-from topicwire.live.runner import Plan
+from topicwire.live.plan import Plan
 from topicwire.live.service import rehearse
 from topicwire.roles.common import cluster_of, probes
 from topicwire.roles.front import Front

@@ -1,0 +1,43 @@
+"""Files as a source of a live desk."""
+
+import asyncio
+import logging
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+
+from operators.admission.identity import digest
+from state.articles import Article
+from state.store import Store
+from stream.archives.files import read_archives
+from stream.archives.layout import Layout
+from stream.archives.ordering import OrderedArchive, in_time_order
+from stream.engine import BATCH_ARTICLES, Engine
+from stream.logs import brief
+from stream.replay import batches
+
+LOGGED_REJECTS = 5  # for each file
+log = logging.getLogger(__name__)
+
+
+async def read_once(engine: Engine, path: str, layout: Layout) -> None:
+    with ExitStack() as spools:
+        archive = await asyncio.to_thread(lambda: spools.enter_context(in_time_order(read_archives([path], layout))))
+        await add_archive(engine, archive, path)
+
+
+async def add_archive(engine: Engine, archive: OrderedArchive, name: str) -> None:
+    """What the desk has seen is not analysed again, so a file that has grown costs little more than its new part."""
+    for reject in islice(archive.rejects(), LOGGED_REJECTS):
+        log.warning("Rejected %s", brief(f"{reject.file}, line {reject.line}: {reject.cause}"))
+    rejects = archive.rejects()
+    while some := list(islice(rejects, BATCH_ARTICLES)):
+        await engine.apply(some)
+    for batch in batches(archive.articles(), BATCH_ARTICLES):
+        if unseen := await engine.read(partial(_unseen, batch)):
+            await engine.add(unseen)
+    log.info("Read %s: %d articles, %d rejects.", brief(name), archive.total, archive.rejected)
+
+
+def _unseen(articles: list[Article], store: Store) -> list[Article]:
+    return [article for article in articles if store.seen.find(digest(article)) is None]
