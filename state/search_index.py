@@ -1,6 +1,7 @@
 """The tantivy index of the articles that may be shown. It holds terms and numbers, and can always be made again."""
 
 import fcntl
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,6 +18,9 @@ FORMAT = 1
 WRITER_BYTES = 64_000_000
 CURSOR = 0  # the number of the document that holds it, so that it commits with the rest
 _FOOTER_MAGIC = (1337).to_bytes(4, "little")
+_UNWRITABLE = re.compile(
+    "(No space left on device|quota exceeded|File too large|Permission denied|Read-only file system)|io::Error most"
+)
 _SCHEMA = (
     SchemaBuilder()
     .add_unsigned_field("number", indexed=True, fast=True)
@@ -40,6 +44,8 @@ def _damage_noticed() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
+        if isinstance(error, ValueError) and (found := _UNWRITABLE.search(str(error))):  # the index itself is sound
+            raise OSError(0, found[1] or "the disk may be full") from error
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise DamagedError(str(error)) from error
         raise

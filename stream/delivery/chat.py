@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import re
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +13,7 @@ from state.alerts import NOTICES
 from state.errors import TopicwireError
 from stream.delivery.messages import Event, headline, kind_of, links, one_line, reason_of
 from stream.delivery.receivers import Undelivered
+from stream.threads import detached
 
 # Apprise opens its own connections and files, out of the guard's sight. So a URL that is not the operator's may
 # name only a service whose host is fixed, and no option, since some of those name a file or another host.
@@ -34,14 +35,15 @@ class ChatReceiver:
             )
         self._url = url
         self._used = datetime.min
-        self._thread = ThreadPoolExecutor(1, "apprise")  # its own, so that a dead service starves no other
+        self._sending = threading.Lock()
 
     async def check(self) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, lambda: self._service)
+        await asyncio.to_thread(lambda: self._service)
 
     async def send(self, event: Event) -> None:
-        if not await asyncio.get_running_loop().run_in_executor(self._thread, self._notify, event):
-            raise Undelivered("The service could not be reached, or refused the message.")
+        """Apprise sleeps for as long as a service asks it to, and does not say how far a failed message got."""
+        if not await asyncio.wrap_future(detached(partial(self._notify, event), "apprise")):
+            raise Undelivered("The service could not be reached, or refused the message.", doubtful=True)
 
     @cached_property
     def _service(self) -> Any:
@@ -53,22 +55,25 @@ class ChatReceiver:
         service = apprise.Apprise.instantiate(self._url, apprise.AppriseAsset(async_mode=False, service_timeout=0))
         if service is None:
             raise TopicwireError(f"Apprise cannot read this {self._url.partition(':')[0]}:// URL.")
+        if len(service) > 1:  # Apprise tells only that one of them failed, so every retry would repeat it to the rest
+            raise TopicwireError(f"This URL names {len(service)} channels or addresses; give each a URL of its own.")
         service.overflow_mode = apprise.OverflowMode.TRUNCATE  # escapes may lengthen what we have shortened
         return service
 
     def _notify(self, event: Event) -> bool:
         import apprise
 
-        if datetime.now() < self._used:  # Apprise spaces its calls by local time, and would sleep out the difference
-            self.__dict__.pop("_service", None)
-        service = self._service
-        title = _inert(headline(event), service.title_maxlen or service.body_maxlen // 3)
-        body = body_of(event, service.body_maxlen - len(title) - 20)
-        sender = apprise.Apprise()
-        sender.add(service)
-        result = sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT)
-        self._used = datetime.now()
-        return bool(result)
+        with self._sending:
+            if datetime.now() < self._used:  # Apprise spaces its calls by local time, and would sleep out the change
+                self.__dict__.pop("_service", None)
+            service = self._service
+            title = _inert(headline(event), service.title_maxlen or service.body_maxlen // 3)
+            body = body_of(event, service.body_maxlen - len(title) - 20)
+            sender = apprise.Apprise()
+            sender.add(service)
+            with sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT) as result:
+                self._used = datetime.now()
+                return bool(result)
 
 
 def body_of(event: Event, room: int) -> str:

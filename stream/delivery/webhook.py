@@ -10,9 +10,10 @@ from standardwebhooks import Webhook
 from state.errors import TopicwireError
 from stream.delivery.messages import SOURCE, Event
 from stream.delivery.receivers import Undelivered
-from stream.net.client import DeadlineError, Http, HttpError
+from stream.net.client import Http, HttpError, UnansweredError
 
 DEADLINE_SECONDS = 15.0
+LOST_BY_A_GATEWAY = 502, 504
 
 
 class WebhookReceiver:
@@ -43,10 +44,11 @@ class WebhookReceiver:
                 max_bytes=0,
             )
         except HttpError as error:
-            raise Undelivered(str(error), doubtful=isinstance(error, DeadlineError)) from None
+            raise Undelivered(str(error), doubtful=isinstance(error, UnansweredError)) from None
         if not response.ok:
             wait = response.retry_after(self._clock()) or 0.0
-            raise Undelivered(f"It answered with status {response.status}.", wait=wait, gone=response.status == 410)
+            cause, status = f"It answered with status {response.status}.", response.status
+            raise Undelivered(cause, wait=wait, gone=status == 410, doubtful=status in LOST_BY_A_GATEWAY)
 
 
 def _key(secret: str) -> bytes:

@@ -111,6 +111,10 @@ class Reader:
             except errors.OffsetOutOfRangeError as error:
                 batch.offsets = self._rewind(error.args[0])
                 batch.losses = [_loss(place, error.args[0][place], first) for place, first in batch.offsets.items()]
+            except errors.LogTruncationError as error:  # a replica that was behind has become the leader
+                wanted = {place: self._position(place) or 0 for place in error.divergent_offsets}
+                batch.offsets = self._rewind(wanted, error.divergent_offsets)
+                batch.losses = [_loss(place, wanted[place], first) for place, first in batch.offsets.items()]
             # Pass the markers that end transactions too, or their expiry would look like a loss.
             for place in self.client.assignment():
                 position = self._position(place)
@@ -136,8 +140,10 @@ class Reader:
         state = self.client._subscription.assignment.get(place)
         return int(state.position.offset) if state and state.position else None
 
-    def _rewind(self, places: Iterable[Any]) -> dict[Any, int]:
+    def _rewind(self, places: Iterable[Any], divergent: Mapping[Any, Any] = {}) -> dict[Any, int]:
+        """To where the log has diverged from what was read, if that is known, and else to its start."""
         firsts: dict[Any, int] = self.client.beginning_offsets(list(places))
+        firsts |= {place: found.offset for place, found in divergent.items() if found}
         for place, first in firsts.items():
             self.client.seek(place, first)
         return firsts

@@ -1,11 +1,10 @@
 """The one way in which anything is written to Kafka."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 from uuid import uuid4
 
 from kafka import KafkaProducer, OffsetAndMetadata, TopicPartition
@@ -14,6 +13,7 @@ from stream import metrics
 from stream.kafka.clients import Trouble, connect, translated
 from stream.kafka.cluster import Cluster
 from stream.kafka.topics import RECORD_BYTES
+from stream.threads import detached
 
 Result = TypeVar("Result")
 OPEN_SECONDS = 15  # after which the broker aborts a dead writer's transaction, which holds up every reader
@@ -84,27 +84,18 @@ class Transactor:
 
     def _bounded(self, doing: str, work: Callable[[], Result]) -> Result:
         """The library's transactional calls take no timeout."""
-        done: Future[Any] = Future()
-
-        def attempt() -> None:
-            try:
-                with translated(doing):
-                    done.set_result(work())
-            except Exception as error:
-                done.set_exception(error)
-
         try:
             if not self._closed.done():
-                threading.Thread(target=attempt, name="transaction", daemon=True).start()
+                done: Future[Any] = detached(work, "transaction")
                 wait((done, self._closed), DEADLINE_SECONDS, FIRST_COMPLETED)
-            if not done.done():
-                cause = "the connection has been given up" if self._closed.done() else "no answer came"
-                raise Trouble(f"Cannot {doing}: {cause}.")
-            result: Result = done.result()
+                if done.done():
+                    with translated(doing):
+                        return cast(Result, done.result())
+            cause = "the connection has been given up" if self._closed.done() else "no answer came"
+            raise Trouble(f"Cannot {doing}: {cause}.")
         except BaseException:
             self.close()
             raise
-        return result
 
 
 class Sender:

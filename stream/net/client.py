@@ -20,10 +20,10 @@ import httpcore
 from httpx import URL, Headers, create_ssl_context
 
 from stream.net import urls
-from stream.net.errors import DeadlineError, HttpError, RefusedError
+from stream.net.errors import DeadlineError, HttpError, RefusedError, UnansweredError
 from stream.net.guard import Guard, Resolver, system_resolver
 
-__all__ = ["DeadlineError", "Http", "HttpError", "RefusedError", "Response", "check_headers"]
+__all__ = ["DeadlineError", "Http", "HttpError", "RefusedError", "Response", "UnansweredError", "check_headers"]
 
 DEADLINE_SECONDS = 30.0
 MAX_BYTES = 10_000_000
@@ -129,9 +129,10 @@ class Http:
         except httpcore.ProxyError:
             raise HttpError(f"The proxy would not connect to {target.host}.") from None
         except (httpcore.NetworkError, OSError) as error:
-            raise HttpError(f"The connection to {target.host} failed{_cause(error)}.") from None
+            kind = HttpError if isinstance(error, httpcore.ConnectError) else UnansweredError
+            raise kind(f"The connection to {target.host} failed{_cause(error)}.") from None
         except (httpcore.ProtocolError, zlib.error):
-            raise HttpError(f"The answer from {target.host} was cut short or garbled.") from None
+            raise UnansweredError(f"The answer from {target.host} was cut short or garbled.") from None
         raise HttpError(f"{target.host} redirected more than {MAX_REDIRECTS} times.")
 
     async def aclose(self) -> None:

@@ -11,5 +11,9 @@ class RefusedError(HttpError):
     """The request was never sent: it is malformed, or its address is not allowed."""
 
 
-class DeadlineError(HttpError):
+class UnansweredError(HttpError):
+    """The request may have arrived, and been acted on."""
+
+
+class DeadlineError(UnansweredError):
     """The server took too long."""

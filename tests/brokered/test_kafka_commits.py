@@ -7,6 +7,8 @@ from itertools import count
 
 import pytest
 from broker import PASSWORD, USER
+from kafka import OffsetAndMetadata, TopicPartition
+from kafka.errors import LogTruncationError
 from newsroom import PATIENCE, eventually
 from wires import ferry
 
@@ -22,7 +24,7 @@ from stream.kafka.changelog import Changelog
 from stream.kafka.cluster import Cluster, KafkaOptions
 from stream.kafka.following import follow
 from stream.kafka.outputs import Outputs
-from stream.kafka.reading import Reader, member
+from stream.kafka.reading import Reader, consumer, member
 from stream.kafka.transactions import Message, Transactor
 from stream.loop import CommitError, Loop
 from stream.workers import analyse
@@ -218,6 +220,20 @@ def test_a_member_completes_a_rejoin_that_outlasts_its_poll(room):
         room.send([ferry(0)])
         eventually(lambda: reader.take().records, 60)
         assert not coordinator.rejoining
+
+
+def test_a_log_that_a_new_leader_has_cut_short_is_read_again_from_there(room):
+    topics.ensure(room.cluster, ["articles"])
+    room.send(map(ferry, range(3)))
+    place = TopicPartition(room.topic, 0)
+    with closing(Reader(consumer(room.cluster))) as reader:
+        reader.start_at(room.topic, {0: 0})
+        eventually(lambda: reader.take().offsets.get(place) == 3)
+        # One broker cannot lose its leader, so the library is given the verdict that it would reach.
+        reader.client._fetcher._cached_log_truncation = LogTruncationError({place: OffsetAndMetadata(1)})
+        [loss] = eventually(lambda: reader.take().losses)
+        assert "offset 3, so the partition is read again from 1" in loss.cause
+        assert eventually(lambda: reader.take().records)[0].offset == 1
 
 
 def secure(room, host="localhost", **changes):

@@ -48,7 +48,7 @@ async def until(condition):
 
 
 class Inbox(ThreadingHTTPServer):
-    """Answers with `replies` in turn, then with `status`. While `open` is clear, requests hang."""
+    """Answers with `replies` in turn, then with `status`, or hangs up for None. Requests wait for `open`."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -79,6 +79,9 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers = inbox.replies.pop(0) if inbox.replies else (inbox.status, {})
         inbox.requests.append(({name.lower(): value for name, value in self.headers.items()}, body, time.time()))
         inbox.open.wait()
+        if status is None:
+            self.close_connection = True
+            return
         if status == 200:
             inbox.taken.append(json.loads(body))
         self.send_response(status)

@@ -1,11 +1,14 @@
 """An article's text stays text in the terminal, in chat and in Atom."""
 
+import asyncio
 import io
+import subprocess
+import sys
 import time
 
 import feedparser
 import pytest
-from post_office import flash, in_loop, office_in
+from post_office import flash, in_loop, office_in, until
 
 from state.errors import TopicwireError
 from state.subscriptions import DEFAULT, TERMINAL, SubscriptionSpec
@@ -54,6 +57,34 @@ async def test_chat_goes_on_when_the_clocks_go_back(inbox, monkeypatch):
             await receiver.send(own_event("test", zone, 0, "A test"))
     time.tzset()
     assert len(inbox.taken) == 2 and sum(pauses) < 60
+
+
+@in_loop
+async def test_a_url_with_several_channels_is_refused():
+    await ChatReceiver("ntfy://127.0.0.1/one?mode=private", trusted=True).check()
+    with pytest.raises(TopicwireError, match="2 channels"):
+        await ChatReceiver("ntfy://127.0.0.1/one/two?mode=private", trusted=True).check()
+
+
+def test_a_service_that_hangs_does_not_keep_the_process_alive(inbox):
+    inbox.open.clear()
+    script = """import asyncio, sys
+from stream.delivery.chat import ChatReceiver
+from stream.delivery.messages import own_event
+
+async def main():
+    sending = asyncio.create_task(ChatReceiver(sys.argv[1], True).send(own_event("test", "1", 0, "A test")))
+    await asyncio.to_thread(sys.stdin.read)
+
+asyncio.run(main())"""
+    url = inbox.url.replace("http", "json") + "?rto=600"
+    with subprocess.Popen([sys.executable, "-c", script, url], stdin=subprocess.PIPE) as process:
+        try:
+            asyncio.run(until(lambda: inbox.requests))
+            process.stdin.close()
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
 
 
 def test_a_digest_too_long_for_a_service_says_how_much_is_left_out():

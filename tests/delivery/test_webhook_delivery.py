@@ -210,6 +210,20 @@ async def test_text_killed_while_it_waits_is_never_sent_nor_retracted(tmp_path, 
     assert inbox.articles() == ["f0", "f2"]
 
 
+@pytest.mark.parametrize(("status", "told"), [(None, ["article.retracted"]), (504, ["article.retracted"]), (503, [])])
+@in_loop
+async def test_an_alert_that_may_have_arrived_is_retracted(tmp_path, inbox, status, told):
+    inbox.status = status
+    async with office_in(tmp_path) as office:
+        await office.subscribe("all", inbox)
+        await office.post(flash(0))
+        await office.reaches("all", "failing")
+        await office.post({"id": "f0", "status": "canceled"})
+        inbox.status = 200
+        await office.drained()
+    assert inbox.kinds() == told
+
+
 @in_loop
 async def test_corrections_and_retractions_reach_exactly_those_who_were_alerted(tmp_path, inboxes):
     alerted, other, late = inboxes

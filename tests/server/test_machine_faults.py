@@ -182,6 +182,19 @@ def test_a_replay_stops_at_a_full_disk_and_ends_as_if_it_had_not(disk, archive):
     assert outcome(state) == expected
 
 
+def test_a_full_disk_is_not_taken_for_damage_to_the_search_index(disk, archive):
+    (state, nearly_full), (file, _) = disk, archive
+    with Tracker(state) as tracker:
+        tracker.replay(file)
+        tracker.add(flash("dam", "Dam bursts above Port Selwyn"))
+    with Reader(state) as reader:
+        files = set((state / "search").glob("*.idx"))
+        with nearly_full(room=9000), pytest.raises(TopicwireError, match=r"search index .* cannot be written"):
+            reader.search("dam")
+        assert files and files <= set((state / "search").iterdir())
+        assert reader.search("dam").total == 1
+
+
 @contextmanager
 def read_only(folder):
     """Permissions do not bind root, so it acts as nobody meanwhile."""
