@@ -49,6 +49,19 @@ def test_every_query_has_a_table_and_json(cli, tmp_path):
     assert lines(cli("watch", "--json")) == [{"keyword": "lawsuit", "expansion": ["lawsuit"]}]
 
 
+def test_a_list_says_when_it_is_cut_and_has_no_trailing_spaces(cli, tracker):
+    tracker.add([*FERRIES, item("other", 1, "Parliament passes the budget")])
+    assert "first 1; --limit 0" in cli("stories", "--limit", 1).stdout
+    assert "--limit" not in cli("stories", "--limit", 2).stdout
+    shown = cli("stories").stdout + cli("alerts").stdout + cli("story", 1).stdout
+    assert not [line for line in shown.splitlines() if line.endswith(" ")]
+
+
+def test_help_shows_no_value_for_a_flag(cli):
+    shown = cli("subscriptions", "add", "--help").stdout
+    assert "--preview" in shown and "bool" not in shown
+
+
 def test_alerts_are_cloud_events(cli):
     cli("replay", "-", input="".join(json.dumps(fields) + "\n" for fields in FERRIES))
     [event] = lines(cli("alerts", "--json", "--type", "story.new"))

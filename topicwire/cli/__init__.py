@@ -17,11 +17,11 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # typer would read every package's metadata for them
     gc.set_threshold(300_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
     _allow_open_files()
-    from topicwire.cli.app import build
+    from topicwire.cli.app import launch
     from topicwire.cli.output import complain
 
     try:
-        build(*sys.argv[1:2])(prog_name="topicwire")
+        launch(*sys.argv[1:2])
     except TopicwireError as error:
         complain(str(error))
         sys.exit(1)

@@ -1,7 +1,7 @@
 """The commands, in the order in which `--help` lists them."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +12,8 @@ COMMANDS = [
     ("Track", "tracking", ("replay",)),
     ("Track", "explaining", ("explain",)),
     ("Read", "reading", ("topics", "topic", "stories", "story", "alerts", "mine", "status", "export")),
-    ("Read", "searching", ("search", "classify")),
+    ("Read", "searching", ("search",)),
+    ("Read", "classifying", ("classify",)),
     ("Follow", "feeds", ("feeds",)),
     ("Follow", "subscriptions", ("subscriptions", "why-not")),
     ("Follow", "beats", ("beats",)),
@@ -34,6 +35,24 @@ def build(wanted: str = "") -> typer.Typer:
         else:
             app.command(name, rich_help_panel=panel)(getattr(home, name.replace("-", "_")))
     return app
+
+
+def launch(wanted: str = "") -> None:
+    _labelled(typer.main.get_command(build(wanted)))(prog_name="topicwire")
+
+
+def _labelled(command: Any) -> Any:
+    """Typer's help would show Python's types, as in `--json <bool>`, which reads as if a flag took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if parameter.metavar is None:
+            parameter.metavar = "" if getattr(parameter, "is_flag", False) else _placeholder(parameter)
+    for inner in getattr(command, "commands", {}).values():
+        _labelled(inner)
+    return command
+
+
+def _placeholder(parameter: Any) -> str:
+    return str(parameter.opts[0]).rpartition("-")[2].upper()
 
 
 def _show_version(wanted: bool) -> None:

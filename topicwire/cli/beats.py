@@ -19,24 +19,41 @@ from topicwire import views
 from topicwire.beats import Teaching
 from topicwire.cli.access import existing, service
 from topicwire.cli.grid import fixed, minute, number, print_table
-from topicwire.cli.options import DEFAULT_STATE, Columns, Files, Json, Limit, State, list_by_default, rows
+from topicwire.cli.options import (
+    DEFAULT_STATE,
+    Columns,
+    Files,
+    ItsSource,
+    Json,
+    Limit,
+    State,
+    UnusedState,
+    list_by_default,
+    rows,
+)
 from topicwire.cli.output import done, print_json, say
 from topicwire.reader import Reader
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="BEAT", help="A beat's name.")]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Stored articles, by the ids that they were given.")]
-Source = Annotated[str, typer.Option(help="The articles' source, if several use an id.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Stored articles, by the ids that they were given.")]
 LABEL_COLUMNS = "label", "labels", "beat", "topic"
 HELD_OUT = 5  # one in so many
+
+
+@app.command("list")
+def list_(state: State = DEFAULT_STATE, json: Json = False) -> None:
+    """List the beats."""
+    with Reader(state) as reader:
+        _show(reader.beats(), json)
 
 
 @app.command()
 def add(
     name: Name,
-    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="Example articles.")] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Example articles.")] = None,
     ids: Annotated[list[str] | None, typer.Option("--article", metavar="ID", help="A stored one; repeatable.")] = None,
-    source: Source = "",
+    source: ItsSource = "",
     columns: Columns = None,
     state: State = DEFAULT_STATE,
     json: Json = False,
@@ -62,7 +79,7 @@ def learn(files: Files, columns: Columns = None, state: State = DEFAULT_STATE, j
 
 def _verdict(verdict: Verdict, help: str) -> None:
     @app.command(verdict, help=help)
-    def judge(name: Name, ids: Ids, source: Source = "", state: State = DEFAULT_STATE, json: Json = False) -> None:
+    def judge(name: Name, ids: Ids, source: ItsSource = "", state: State = DEFAULT_STATE, json: Json = False) -> None:
         _teach(Teaching([*ids], name or "-", verdict, source), existing(state), json)
 
 
@@ -98,7 +115,7 @@ def check(
     files: Files,
     treatment: Annotated[Treatment, typer.Option(help="What a term is; lemmas and phrases need WordNet.")] = "stems",
     columns: Columns = None,
-    state: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    state: UnusedState = None,
     json: Json = False,
 ) -> None:
     """Show each label's signature, what it is confused with, and how a held-out fifth fares. Nothing is stored."""
@@ -178,9 +195,4 @@ def _fields(article: Article) -> dict[str, Any]:
     return {"title": article.title, "body": article.body, "source": article.source, "categories": article.categories}
 
 
-def _list(state: Path, json: bool) -> None:
-    with Reader(state) as reader:
-        _show(reader.beats(), json)
-
-
-list_by_default(app, _list, "Follow a subject by example: list beats; teach, refine and remove them.")
+list_by_default(app, list_, "Follow a subject by example: list beats; teach, refine and remove them.")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from state.errors import TopicwireError
 from topicwire.cli.access import existing, writer
-from topicwire.cli.options import DEFAULT_STATE, Json, State, StoryId, TopicId
+from topicwire.cli.options import DEFAULT_STATE, ArticleId, ItsSource, Json, State, StoryId, TopicId
 from topicwire.cli.output import done, say
 from topicwire.reader import Reader
 
@@ -19,7 +20,12 @@ def rename(
     """Give a topic a label of your own."""
     with writer(existing(state)) as tracker:
         tracker.rename(topic, label)
-    done(json, f"Topic {topic} is renamed.", topic=topic, label=label)
+    done(
+        json,
+        f"Topic {topic} is renamed." if label else f"Topic {topic} has its automatic label again.",
+        topic=topic,
+        label=label,
+    )
 
 
 def merge(
@@ -47,9 +53,9 @@ def move_story(
 
 
 def move_article(
-    article: Annotated[str, typer.Argument(help="The article's id, as it was given.")],
+    article: ArticleId,
     story: Annotated[int | None, typer.Argument(help="The story to put it in; leave it out for a new one.")] = None,
-    source: Annotated[str, typer.Option(help="Its source, if several use that id.")] = "",
+    source: ItsSource = "",
     state: State = DEFAULT_STATE,
     json: Json = False,
 ) -> None:
@@ -91,6 +97,8 @@ def watch(
     json: Json = False,
 ) -> None:
     """Keep a watch list of keywords, which form and change topics as names do."""
+    if remove and not keywords:
+        raise TopicwireError("Say which keywords to remove.")
     if keywords:
         with writer(state) as tracker:
             for keyword in keywords:

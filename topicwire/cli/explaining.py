@@ -1,52 +1,38 @@
 """`topicwire explain`."""
 
 import sys
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Any
 
-import typer
 from rich.table import Column
 
-from state.articles import Article, Reject
+from state.articles import Article
+from topicwire.cli.files import ArticleFiles
 from topicwire.cli.grid import fixed, number, print_facts, print_table
-from topicwire.cli.options import Columns, Dates, Files, Json
-from topicwire.cli.output import BAD_LINES, print_json, report_reject, say
+from topicwire.cli.options import Columns, Dates, Files, Json, UnusedState
+from topicwire.cli.output import print_json, say
 from topicwire.cli.tables import concept
 from topicwire.queries.articles import as_time
 
 
 def explain(
     files: Files,
-    state: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    state: UnusedState = None,
     json: Json = False,
     columns: Columns = None,
     dates: Dates = None,
 ) -> None:
     """Show what analysis finds in each article: names, terms, sentences, boilerplate. No store is needed."""
-    from stream.archives.files import read_archives
-    from stream.archives.layout import Layout
     from stream.workers import analyser
     from topicwire.queries.explaining import evidence
 
-    rejected = False
-
-    def explained() -> Iterator[dict[str, Any]]:
-        nonlocal rejected
-        for item in read_archives(files, Layout.from_flags(columns or (), dates)):
-            if isinstance(item, Reject):
-                rejected = True
-                report_reject(item)
-            elif item.title or item.body:
-                yield _fields(item) | analyser().explain(item) | evidence(item)
-
-    if json or not sys.stdout.isatty():
-        print_json(explained())
-    else:
-        for explanation in explained():
-            _show(explanation)
-    if rejected:
-        raise typer.Exit(BAD_LINES)
+    with ArticleFiles(dates) as given:
+        explained = (_fields(one) | analyser().explain(one) | evidence(one) for one in given.read(files, columns))
+        if json or not sys.stdout.isatty():
+            print_json(explained)
+        else:
+            for explanation in explained:
+                _show(explanation)
 
 
 def _fields(article: Article) -> dict[str, Any]:
@@ -67,6 +53,7 @@ def _show(found: Mapping[str, Any]) -> None:
         concepts=found["notice"] or ", ".join(concept(one["name"], one["words"]) for one in found["concepts"]),
         policy=", ".join(f"P{paragraph} S{place}" for paragraph, place in found["policy"]),
     )
+    say("")
     methods = "position", "signature", "concepts", "combined"
     best = sorted(found["evidence"], key=lambda row: -row["combined"])[:5]
     print_table(
@@ -80,3 +67,4 @@ def _show(found: Mapping[str, Any]) -> None:
             for row in best
         ),
     )
+    say("")

@@ -9,10 +9,11 @@ from rich.table import Column
 
 from state.errors import TopicwireError
 from state.feeds import FeedSpec, FeedView
+from topicwire import owner
 from topicwire.cli.access import existing, running, service
 from topicwire.cli.grid import fixed, lines, minute, number, print_table
-from topicwire.cli.options import DEFAULT_STATE, Json, State, list_by_default
-from topicwire.cli.output import done, print_json, text, write
+from topicwire.cli.options import DEFAULT_STATE, Json, State, UnusedJson, list_by_default
+from topicwire.cli.output import done, print_json, say, text, write
 from topicwire.reader import Reader
 
 app = typer.Typer()
@@ -27,7 +28,7 @@ def show(state: State = DEFAULT_STATE, json: Json = False) -> None:
 @app.command()
 def add(
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Feed URLs, sites, OPML files, or well-known.")
+        list[str], typer.Argument(metavar="SOURCE", help="Feed URLs, sites, OPML files, or well-known.")
     ],
     name: Annotated[str, typer.Option(help="In place of the feed's own title.")] = "",
     headers: Annotated[
@@ -57,12 +58,9 @@ def add(
             if source in lists:
                 added += client.import_feeds(write_opml(lists[source]))
             else:
-                added.append(
-                    client.add_feed(
-                        FeedSpec(web_address(source) or source, name, fields, full_text, poll, silent_hours)
-                    )
-                )
-    (print_json if json else _table)(added)
+                spec = FeedSpec(web_address(source) or source, name, fields, full_text, poll, silent_hours)
+                added.append(client.add_feed(spec))
+    _show_added(added, state, json)
 
 
 @app.command("import")
@@ -74,7 +72,8 @@ def import_(
 
     listed = write_opml(load_opml(file))
     with service(state) as client:
-        (print_json if json else _table)(client.import_feeds(listed))
+        added = client.import_feeds(listed)
+    _show_added(added, state, json)
 
 
 @app.command()
@@ -88,11 +87,17 @@ def remove(
 
 
 @app.command()
-def export(state: State = DEFAULT_STATE, json: Annotated[bool, typer.Option("--json", hidden=True)] = False) -> None:
+def export(state: State = DEFAULT_STATE, json: UnusedJson = False) -> None:
     """Print the feeds as OPML, with their secrets masked."""
     from stream.feeds.opml import write_opml
 
     write([write_opml(_followed(state))])
+
+
+def _show_added(feeds: Sequence[FeedView], state: Path, json: bool) -> None:
+    (print_json if json else _table)(feeds)
+    if not json and not owner.find(state):
+        say("Polling starts with `topicwire run`.", "dim")
 
 
 def _followed(state: Path) -> list[FeedView]:

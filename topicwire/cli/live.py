@@ -1,38 +1,38 @@
 """The commands that keep running."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from topicwire.cli.options import DEFAULT_STATE, Columns, Dates, LeastLevel, Webhooks
-from topicwire.cli.output import print_json
-
-Folder = Annotated[
-    Path | None, typer.Option(metavar="DIR", envvar="TOPICWIRE_STATE", help="The folder that holds the store.")
-]
-Config = Annotated[
-    Path | None, typer.Option(metavar="FILE", envvar="TOPICWIRE_CONFIG", help="A settings file, in TOML.")
-]
-Listen = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="By default 127.0.0.1:8760. Beyond loopback, set a token.")
-]
+from topicwire.cli.options import (
+    DEFAULT_STATE,
+    Columns,
+    Config,
+    Dates,
+    JsonAlerts,
+    LeastLevel,
+    Listen,
+    Poll,
+    StateOverSettings,
+    UnusedJson,
+    Webhooks,
+    layout_flags,
+)
+from topicwire.cli.output import print_event
 
 
 def run(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SOURCE...]",
-            help="Feed URLs, sites, OPML files, drop folders, files, kafka://HOST:PORT/TOPIC, well-known.",
+            metavar="SOURCE",
+            help="Feed URLs, sites, OPML files, drop folders, files, kafka://HOST:PORT/TOPIC, or well-known.",
         ),
     ] = None,
-    state: Folder = None,
+    state: StateOverSettings = None,
     config: Config = None,
     listen: Listen = None,
-    poll: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Between polls of a feed; by default 60.")
-    ] = None,
+    poll: Poll = None,
     webhooks: Webhooks = None,
     level: LeastLevel = None,
     allow_private: Annotated[
@@ -40,10 +40,9 @@ def run(
     ] = False,
     columns: Columns = None,
     dates: Dates = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the alerts as JSON Lines.")] = False,
+    json: JsonAlerts = False,
 ) -> None:
-    """Follow news as it comes, deliver alerts, and serve the HTTP API, until stopped."""
-    from stream.archives.layout import Layout
+    """Follow news as it comes, deliver alerts, and serve the dashboard and the API, until stopped."""
     from topicwire.live import runner
 
     flags = {
@@ -54,14 +53,17 @@ def run(
         "webhooks": webhooks,
         "level": level,
         "allow_private": allow_private or None,
-        "columns": dict(Layout.from_flags(columns or ()).columns),
-        "dates": dates,
     }
-    runner.run(config, flags, DEFAULT_STATE, (lambda event: print_json([event])) if json else None)
+    runner.run(config, flags | layout_flags(columns, dates), DEFAULT_STATE, print_event if json else None)
 
 
-def serve(state: Folder = None, config: Config = None, listen: Listen = None) -> None:
-    """Serve the dashboard and the HTTP API over a finished store. It polls nothing and delivers nothing."""
+def serve(
+    state: StateOverSettings = None, config: Config = None, listen: Listen = None, json: UnusedJson = False
+) -> None:
+    """Serve the dashboard and the API over a finished store.
+
+    It polls nothing and delivers nothing.
+    """
     from topicwire.live import finished
 
     finished.serve(config, {"state": state and str(state), "listen": listen}, DEFAULT_STATE)

@@ -1,6 +1,5 @@
 """Writing to the terminal. Whatever an article says stays text: no markup, no escape codes."""
 
-import re
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -9,11 +8,11 @@ from rich.console import Console
 from rich.text import Text
 
 from state.articles import Reject
+from stream.delivery.messages import one_line
 from topicwire.exports import as_json_lines
 
 BAD_LINES, DAMAGED = 3, 4  # exit statuses: some input was set aside; a check has found damage
 PIPED_WIDTH = 160
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
 
 @cache
@@ -25,7 +24,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text(_CONTROLS.sub(" ", str(value)), style)
+    return Text(one_line(value), style)
 
 
 def say(message: str, style: str = "") -> None:
@@ -40,8 +39,8 @@ def report_reject(reject: Reject) -> None:
     complain(f"{reject.file}:{reject.line}: {reject.cause}")
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.12g} {noun}{'s' * (count != 1)}"
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.12g} {noun if count == 1 else plural or noun + 's'}"
 
 
 def done(json: bool, message: str, **result: object) -> None:
@@ -53,6 +52,10 @@ def done(json: bool, message: str, **result: object) -> None:
 
 def print_json(records: Iterable[object]) -> None:
     write(as_json_lines(records))
+
+
+def print_event(event: object) -> None:
+    print_json([event])
 
 
 def write(chunks: Iterable[bytes]) -> None:

@@ -15,8 +15,8 @@ from topicwire import views
 from topicwire.cli import tables
 from topicwire.cli.access import existing, service
 from topicwire.cli.grid import fixed, lines, number, print_table
-from topicwire.cli.options import DEFAULT_STATE, Json, State, list_by_default
-from topicwire.cli.output import done, print_json, say, text
+from topicwire.cli.options import DEFAULT_STATE, ArticleId, ItsSource, Json, State, list_by_default
+from topicwire.cli.output import counted, done, print_json, say, text
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="SUBSCRIPTION", help="A subscription's name.")]
@@ -52,7 +52,9 @@ def add(
     ] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Try it on stored history, and save nothing.")] = False,
     types: Annotated[Texts, _which("--type", help="Such as topic.new.")] = None,
-    level: Annotated[Level | None, _which(help="This level and above.", case_sensitive=False)] = None,
+    level: Annotated[
+        Level | None, _which(help="major, notable or minor, and above.", metavar="LEVEL", case_sensitive=False)
+    ] = None,
     topics: Annotated[list[int] | None, _which("--topic", help="A topic's id.")] = None,
     names: Annotated[Texts, _which("--name", help="A person, organisation or place.")] = None,
     words: Annotated[Texts, _which("--word", help="A word or phrase, in any inflection.")] = None,
@@ -83,12 +85,11 @@ def add(
         name, to=tuple(to or ()), secret=secret, operator=operator,
         types=tuple(types or ()), level=level, topics=tuple(topics or ()),
         names=tuple(names or ()), words=tuple(words or ()), sources=tuple(sources or ()), urgency=urgency,
-        beats=tuple(beats or ()),
-        slugs=tuple(slugs or ()), languages=tuple(languages or ()), categories=tuple(categories or ()),
-        watch=load_watch_list(watch_list) if watch_list else (), mentions=mentions,
+        beats=tuple(beats or ()), slugs=tuple(slugs or ()), languages=tuple(languages or ()),
+        categories=tuple(categories or ()), watch=load_watch_list(watch_list) if watch_list else (), mentions=mentions,
         limit=limit, digest=tuple(digest or ()), quiet=quiet, timezone=timezone,
     )  # fmt: skip
-    if limit_seconds is not None:
+    if limit_seconds is not None:  # a value that is given is listed, even the usual one
         spec = replace(spec, limit_seconds=limit_seconds)
     with service(existing(state) if preview else state) as client:
         if not preview:
@@ -127,9 +128,9 @@ def resume(name: Name, state: State = DEFAULT_STATE, json: Json = False) -> None
 
 
 def why_not(
-    article: Annotated[str, typer.Argument(help="The article's id, as it was given.")],
+    article: ArticleId,
     name: Name = DEFAULT,
-    source: Annotated[str, typer.Option(help="Its source, if several use that id.")] = "",
+    source: ItsSource = "",
     state: State = DEFAULT_STATE,
     json: Json = False,
 ) -> None:
@@ -158,7 +159,8 @@ def _table(rows: Sequence[SubscriptionView]) -> None:
 
 def _show_preview(found: views.Preview) -> None:
     tables.alerts(found.alerts)
-    say(f"It would have had {found.total:,} alerts from the last {found.articles:,} articles ({found.days:g} days).")
+    tried = f"the last {counted(found.articles, 'article')} ({counted(found.days, 'day')})"
+    say(f"It would have had {counted(found.total, 'alert')} from {tried}.")
 
 
 def _follows(subscription: SubscriptionView) -> str:

@@ -7,35 +7,20 @@ from rich.table import Column
 from rich.text import Text
 
 from topicwire import views
-from topicwire.cli.grid import day, fixed, lines, minute, number, print_facts, print_table
-from topicwire.cli.output import console, say, text
+from topicwire.cli.grid import day, fixed, minute, number, print_entries, print_facts, print_indented, print_table
+from topicwire.cli.output import counted, say, text
 
 LEVEL_STYLES = {"major": "bold red", "notable": "yellow", "minor": "dim"}
 BARS = "▁▂▃▄▅▆▇█"
 
 
 def topics(rows: Sequence[views.TopicSummary]) -> None:
-    print_table(
-        [
-            number("id"),
-            Column("topic", ratio=1),
-            number("reports"),
-            number("stories"),
-            fixed("state"),
-            fixed("last"),
-        ],
-        (
-            (
-                t.id,
-                lines(text(t.label, "bold"), text(t.headline)),
-                t.reports,
-                t.story_count,
-                "muted" if t.muted else t.state,
-                day(t.last),
-            )
-            for t in rows
-        ),
-        "No topics yet. One forms when several reports share their names.",
+    def facts(t: views.TopicSummary) -> str:
+        return f"{_size(t)}, {'muted' if t.muted else t.state}, last on {day(t.last)}"
+
+    print_entries(
+        ((t.id, [text(t.label, "bold"), text(t.headline), text(facts(t), "dim")]) for t in rows),
+        "No topics. One forms when several reports share their names.",
     )
 
 
@@ -49,7 +34,7 @@ def topic(detail: views.TopicDetail) -> None:
         names=", ".join(detail.names),
         keywords=", ".join(detail.keywords),
         itemsets="; ".join(" + ".join(itemset) for itemset in detail.itemsets[:4]),
-        reports=f"{detail.reports} in {detail.story_count} stories",
+        size=_size(detail),
         active_days=f"{days[0][0]} {bars} {days[-1][0]} (at most {busiest} a day)",
         sources=", ".join(f"{source} {count}" for source, count in list(detail.per_source.items())[:8]),
         parents=_links(detail.parents),
@@ -57,11 +42,11 @@ def topic(detail: views.TopicDetail) -> None:
         related=_links(detail.related),
         merged_from=", ".join(map(str, detail.merged_from)),
         split_from=detail.split_from,
+        concepts=_concepts(detail),
     )
-    _meaning(detail)
+    _summary(detail.summary)
     stories(detail.stories)
-    if detail.story_count > len(detail.stories):
-        say(f"These are the latest {len(detail.stories)} stories; --limit 0 shows all.", "dim")
+    _say_if_cut(len(detail.stories), detail.story_count, "stories")
 
 
 def stories(rows: Sequence[views.StorySummary]) -> None:
@@ -82,70 +67,66 @@ def stories(rows: Sequence[views.StorySummary]) -> None:
 def story(detail: views.StoryDetail) -> None:
     say(f"Story {detail.id}: {detail.title}", "bold")
     print_facts(
-        names=", ".join(detail.names), reports=detail.reports, topic=detail.topic, routine="yes" * detail.routine
+        names=", ".join(detail.names),
+        reports=detail.reports,
+        topic=detail.topic,
+        routine="yes" * detail.routine,
+        concepts=_concepts(detail),
     )
-    _meaning(detail)
-    print_table(
-        [
-            fixed("published"),
-            Column("id", overflow="fold"),
-            Column("article", ratio=2),
-            Column("why it is here", ratio=1),
-        ],
-        (
-            (
-                minute(a.published),
-                a.id,
-                lines(text(a.title), text(" ".join(filter(None, (a.source, a.url))), "dim")),
-                _why(a),
-            )
-            for a in detail.articles
-        ),
+    _summary(detail.summary)
+    print_entries(
+        (minute(a.published), [text(a.title), text(f"{_credit(a)}: {_why(a)}", "dim"), text(a.url or "", "dim")])
+        for a in detail.articles
     )
-    if detail.article_count > len(detail.articles):
-        say(
-            f"These are the latest {len(detail.articles)} of {detail.article_count:,} articles; --limit 0 shows all.",
-            "dim",
-        )
+    _say_if_cut(len(detail.articles), detail.article_count, "articles")
 
 
 def alerts(rows: Iterable[views.Alert]) -> None:
-    print_table(
-        [number("id"), fixed("time"), fixed("alert"), Column("what happened", ratio=1)],
-        ((alert.id, minute(alert.time), _kind(alert), _happened(alert.data)) for alert in rows),
-        "No alerts.",
-    )
+    """A preview's matches are in no log, and so have no id."""
+    print_entries(((int(alert.id) or "-", [_kind(alert), *_happened(alert)]) for alert in rows), "No alerts.")
 
 
 def mined(rows: Sequence[views.MinedTopic]) -> None:
-    print_table(
-        [number("no."), Column("topic", ratio=1), Column("items", ratio=1), number("reports"), number("parent")],
-        (
-            (
-                t.number,
-                lines(text(t.label, "bold"), *(text(a.title) for a in t.articles[:1])),
-                ", ".join(t.items),
-                t.reports,
-                t.parent,
-            )
-            for t in rows
-        ),
-        "No topics in this slice: no set of names is frequent enough.",
-    )
+    def about(t: views.MinedTopic) -> list[Text]:
+        facts = f"{counted(t.reports, 'report')}{f', under {t.parent}' if t.parent else ''}: {', '.join(t.items)}"
+        return [text(t.label, "bold"), *(text(a.title) for a in t.articles[:1]), text(facts, "dim")]
+
+    print_entries(((t.number, about(t)) for t in rows), "No topics in this slice: no set of names is frequent enough.")
 
 
 def status(found: views.Status) -> None:
     facts = {name: f"{value:,}" if isinstance(value, int) else value for name, value in asdict(found).items()}
     models = ", ".join(f"{model} {version}" for model, version in found.models.items())
-    print_facts(**facts | {"models": models, "clock": found.clock and f"{minute(found.clock)} UTC"})
+    print_facts(
+        store=facts.pop("state"), **facts | {"models": models, "clock": found.clock and f"{minute(found.clock)} UTC"}
+    )
 
 
-def _meaning(detail: views.TopicDetail | views.StoryDetail) -> None:
-    print_facts(concepts=detail.notice or ", ".join(concept(one.name, one.words) for one in detail.concepts))
-    for quote in detail.summary:
+def _size(topic: views.TopicSummary) -> str:
+    return f"{counted(topic.reports, 'report')} in {counted(topic.story_count, 'story', 'stories')}"
+
+
+def _say_if_cut(shown: int, total: int, things: str) -> None:
+    if shown < total:
+        say(f"These are the latest {shown:,} of {total:,} {things}; --limit 0 shows all.", "dim")
+
+
+def _concepts(detail: views.TopicDetail | views.StoryDetail) -> str:
+    return detail.notice or ", ".join(concept(one.name, one.words) for one in detail.concepts)
+
+
+def _summary(quotes: Sequence[views.Quote]) -> None:
+    say("")
+    for quote in quotes:
         article = quote.article
-        credit = filter(None, (article.source, article.published and day(article.published), article.id))
-        console().print(text("• ") + text(quote.text) + text(f" ({', '.join(map(str, credit))})", "dim"))
+        dated = f"{day(article.published)}, " if article.published else ""
+        print_indented(text(quote.text) + text(f" ({dated}{_credit(article)})", "dim"), 2, "•")
+    if quotes:
+        say("")
+
+
+def _credit(article: views.ArticleLink) -> str:
+    return ", ".join(str(fact) for fact in (article.source, article.id) if fact is not None) or "no source"
 
 
 def concept(name: str, words: Sequence[str]) -> str:
@@ -165,15 +146,21 @@ def _why(member: views.Member) -> str:
 
 def _kind(alert: views.Alert) -> Text:
     level = "muted" if alert.data.muted else alert.data.level
-    about = text(f"{level}, {alert.subject.replace('/', ' ')}", "dim")
-    return lines(text(alert.type.removeprefix("topicwire."), LEVEL_STYLES[alert.data.level]), about)
+    kind = text(alert.type.removeprefix("topicwire."), LEVEL_STYLES[alert.data.level])
+    return Text("  ").join([text(minute(alert.time)), kind, text(f"{level}, {alert.subject.replace('/', ' ')}", "dim")])
 
 
-def _happened(data: views.AlertData) -> Text:
-    changes = [f"{mark} {', '.join(items)}" for mark, items in (("+", data.added), ("-", data.dropped)) if items]
-    headline = [text(article.title) for article in data.articles[:1] if article.title != data.title]
-    headline = [text(data.sentence.text)] if data.sentence else headline
-    return lines(text(data.title, "bold"), *headline, text(" ".join([data.reason, *changes]), "dim"))
+def _happened(alert: views.Alert) -> list[Text]:
+    data = alert.data
+    # All that a new topic is about counts as added, and its title says that already.
+    marked = () if alert.type.endswith("topic.new") else (("+", data.added), ("-", data.dropped))
+    changes = [f"{mark} {', '.join(items)}" for mark, items in marked if items]
+    news = data.sentence.text if data.sentence else data.articles[0].title if data.articles else ""
+    return [
+        text(data.title, "bold"),
+        text(news if news != data.title else ""),
+        text(" ".join([data.reason, *changes]), "dim"),
+    ]
 
 
 def _links(links: list[views.TopicLink]) -> str:

@@ -46,17 +46,18 @@ def demo(
         if json:
             print_json(tracker.alerts())
             return
-        say(f"{done.total} items from two weeks of a fictional, model-written wire.\n")
-        say("Alerts, notable and major", "bold")
-        tables.alerts(tracker.alerts(level="notable"))
-        say("")
-        say("Topics", "bold")
+        say(f"{done.total} items from two weeks of a fictional, model-written wire.")
+        _heading("Major alerts")
+        tables.alerts(tracker.alerts(level="major"))
+        _heading("Topics")
         tables.topics(topics := tracker.topics())
-    say("")
+        raised = tracker.status().alerts
     program, store = _program(), f"--state {shlex.quote(str(state))}"
-    say(f"Look closer: {program} topic {topics[0].id} {store}")
-    say(f"For the dashboard, run this and open http://{DEFAULT_LISTEN}")
-    say(f"  {program} serve {store}", "bold")
+    _heading(f"For all {raised} alerts, or one topic:")
+    say(f"  {program} alerts --limit 0 {store}")
+    say(f"  {program} topic {topics[0].id} {store}")
+    _heading(f"For the dashboard, at http://{DEFAULT_LISTEN}:")
+    say(f"  {program} serve {store}")
 
 
 def replay(
@@ -70,8 +71,9 @@ def replay(
     columns: Columns = None,
     dates: Dates = None,
 ) -> None:
-    """Track an archive in time order, then exit. Run it again to go on: nothing is added twice.
+    """Track an archive in time order, then exit.
 
+    Run it again to go on: nothing is added twice.
     A bad line is reported and set aside in the store, and the exit status is then 3.
     While `run` holds the store, the articles go to it as old news, which raises no alert.
     """
@@ -98,9 +100,14 @@ def replay(
             "If a column holds the dates, replay into a new store with --column published=NAME."
         )
     if done.rejected:
-        lines = "1 bad line was" if done.rejected == 1 else f"{done.rejected:,} bad lines were"
+        lines = counted(done.rejected, "bad line was", "bad lines were")
         complain(f"{lines} set aside; see `topicwire export rejects --state {shlex.quote(str(state))}`.")
         raise typer.Exit(BAD_LINES)
+
+
+def _heading(words: str) -> None:
+    say("")
+    say(words, "bold underline")
 
 
 def _program() -> str:

@@ -11,7 +11,7 @@ from state.errors import TopicwireError
 from state.store import Store
 from topicwire import backups, views
 from topicwire.cli.access import existing, writer
-from topicwire.cli.options import DEFAULT_STATE, Json, State
+from topicwire.cli.options import DEFAULT_STATE, ItsSource, Json, State
 from topicwire.cli.output import DAMAGED, complain, counted, print_json, say
 from topicwire.reader import Reader
 from topicwire.upkeep import Erasing, plan, retaining
@@ -36,7 +36,7 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")],
+    file: Annotated[Path, typer.Argument(help="A backup.")],
     replace: Annotated[bool, typer.Option("--replace", help="Set aside the store that is there.")] = False,
     keep_ids: Annotated[
         bool, typer.Option("--keep-ids", help="Skip no alert ids: the desk raised none after the backup.")
@@ -60,7 +60,7 @@ def restore(
 
 
 def check(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A backup, in place of the store.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A backup, in place of the store.")] = None,
     state: State = DEFAULT_STATE,
     json: Json = False,
 ) -> None:
@@ -79,7 +79,7 @@ def check(
 
 
 def retention(
-    days: Annotated[str | None, typer.Argument(metavar="[DAYS|off]", help="Leave it out to see the setting.")] = None,
+    days: Annotated[str | None, typer.Argument(metavar="DAYS|off", help="Leave it out to see the setting.")] = None,
     yes: Yes = False,
     state: State = DEFAULT_STATE,
     json: Json = False,
@@ -107,7 +107,7 @@ def retention(
 
 def erase(
     article: Annotated[str | None, typer.Argument(help="The article's id, as it was given, or its link.")] = None,
-    source: Annotated[str, typer.Option(help="Its source, if several use that id.")] = "",
+    source: ItsSource = "",
     number: Annotated[int | None, typer.Option(help="The store's own number, in place of an id.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be erased.")] = False,
     finish: Annotated[bool, typer.Option("--finish", help="Clear the files after an erase was cut short.")] = False,
