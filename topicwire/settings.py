@@ -152,10 +152,18 @@ def _expanded(value: Any, path: Path) -> Any:
     return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
 
 
+def _lowered(table: Any) -> Any:
+    if isinstance(table, list):
+        return list(map(_lowered, table))
+    if not isinstance(table, dict):
+        return table
+    inner = {"subscriptions": _lowered(table["subscriptions"])} if "subscriptions" in table else {}
+    return table | inner | {key: table[key].lower() for key in CHOICES if isinstance(table.get(key), str)}
+
+
 def _converted(given: dict[str, Any], origin: str) -> Settings:
-    choices = {key: given[key].lower() for key in CHOICES if isinstance(given.get(key), str)}
     try:
-        return msgspec.convert(given | choices, Settings)
+        return msgspec.convert(_lowered(given), Settings, strict=False)  # the environment holds only text
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         where = f" in {place.rstrip('`')}" if place else ""

@@ -123,6 +123,9 @@ def _text_within(value: object) -> object:
     """News APIs write {"name": "Harbour Wire"} for a source, and {"main": "..."} for a headline."""
     if isinstance(value, list):
         return [_text_within(member) if isinstance(member, dict) else member for member in value]
-    if isinstance(value, dict):
-        return next((value[name] for name in _NAMES_OF_TEXT if isinstance(value.get(name), str)), value or None)
-    return value
+    if not isinstance(value, dict):
+        return value
+    named = [value[name] for name in _NAMES_OF_TEXT if name in value]
+    if all(member is None for member in named or value.values()):
+        return None
+    return next((member for member in named if isinstance(member, str)), value)

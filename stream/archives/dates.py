@@ -11,6 +11,8 @@ from stream.archives.layout import DateOrder
 EARLIEST = datetime(1800, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
+DAY_OR_MONTH = "is ambiguous: the day or the month could come first"
+OTHER_ORDER = "as --dates says it should be"
 _LONGEST_SPELLING = 100
 _UNREADABLE = "is not a date; write it like 2024-02-01T09:30:00Z"
 _SAY_THE_ORDER = "give --dates day-first or --dates month-first, or write it like 2024-02-01"
@@ -115,7 +117,7 @@ def _year_first(found: re.Match[str], order: DateOrder) -> str:
     first, middle, year = map(int, found.groups())
     day, month = (first, middle) if order == "day-first" else (middle, first)
     if month > 12 or day > 31:
-        raise ValueError(f"is not a {order} date, as --dates says it should be")
+        raise ValueError(f"is not a {order} date, {OTHER_ORDER}")
     return f"{_FixedCentury().convertyear(year)}-{month:02}-{day:02}"
 
 
@@ -141,10 +143,12 @@ def _from_words(text: str) -> float:
 def _refuse_ambiguity(text: str) -> None:
     if found := _YEAR_LAST.search(text):
         first, middle, last = map(int, found.groups())
-        if first != middle and first <= 12 and middle <= 12:
-            raise ValueError(f"is ambiguous: the day or the month could come first; {_SAY_THE_ORDER}")
+        day_or_month = first != middle and first <= 12 and middle <= 12
         if first != last and middle <= 12 and first <= 31 and 1 <= last <= 31:
-            raise ValueError(f"is ambiguous: the year could come first or last; {_SAY_THE_ORDER}")
+            rivals = "the day, the month or the year" if day_or_month else "the day or the year"
+            raise ValueError(f"is ambiguous: {rivals} could come first; {_SAY_THE_ORDER}")
+        if day_or_month:
+            raise ValueError(f"{DAY_OR_MONTH}; {_SAY_THE_ORDER}")
     elif _SIX_DIGITS.match(text):
         raise ValueError("is ambiguous: the year could come first or last; write it like 2024-02-01")
 

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
 from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import cast
 
 from state.articles import Article, Reject
 from state.errors import TopicwireError, cause_of
+from stream.archives.date_order import with_own_date_order
 from stream.archives.layout import USUAL, Layout
 from stream.archives.limits import MAX_REJECTS_IN_A_ROW
 from stream.archives.plain import without_surrogates
@@ -25,7 +27,7 @@ _GIVEN_UP = f"the file is over the limit of {MAX_REJECTS_IN_A_ROW:,} bad items i
 def read_archives(paths: Sequence[str], layout: Layout | None = None) -> Iterator[Article | Reject]:
     """Read files, folders and `-` in the order given. A path that will not do raises at once, before any is read."""
     files = [file for path in paths for file in _archives_at(path)]
-    return chain.from_iterable(_read(file, layout or USUAL) for file in files)
+    return chain.from_iterable(_items(file, layout or USUAL) for file in files)
 
 
 def last_saved(paths: Sequence[str]) -> float:
@@ -74,6 +76,11 @@ def _declares_xml(file: Path) -> bool:
         return False
     with file.open("rb") as source:
         return b"<?xml" in source.read(8)
+
+
+def _items(file: str, layout: Layout) -> Iterator[Article | Reject]:
+    can_be_reread = file != STANDARD_INPUT and Path(file).is_file()
+    return with_own_date_order(partial(_read, file), layout) if can_be_reread else _read(file, layout)
 
 
 def _read(file: str, layout: Layout) -> Iterator[Article | Reject]:

@@ -1,11 +1,13 @@
 """One document in memory, of any supported format: a request's body, a feed, a record or a dropped file."""
 
+from collections.abc import Iterator
 from io import BytesIO
 
 from msgspec import Struct
 
 from state.articles import Article, Reject
 from state.errors import TopicwireError
+from stream.archives.date_order import with_own_date_order
 from stream.archives.layout import USUAL, Layout
 from stream.archives.limits import MAX_DOCUMENT_BYTES, MAX_REJECTS, check_document
 from stream.archives.plain import without_surrogates
@@ -47,9 +49,16 @@ def read_document(
     ending = _ENDINGS_BY_TYPE.get(content_type.partition(";")[0].strip().lower(), "")
     articles: list[Article] = []
     rejects: list[Reject] = []
+    kind = title = ""
+
+    def items(layout: Layout) -> Iterator[Article | Reject]:
+        nonlocal kind, title
+        kind, title, found = read_stream(BytesIO(content), name, layout, base_url, ending)
+        return found
+
     try:
-        reading = read_stream(BytesIO(_content(data, max_bytes)), name, layout or USUAL, base_url, ending)
-        for item in reading.items:
+        content = _content(data, max_bytes)
+        for item in with_own_date_order(items, layout or USUAL):
             if isinstance(item, Article):
                 articles.append(item)
             elif len(rejects) < MAX_REJECTS:
@@ -58,7 +67,7 @@ def read_document(
                 raise TopicwireError(f"it is over the limit of {MAX_REJECTS:,} bad items; first, {rejects[0].cause}")
     except TopicwireError as error:
         raise TopicwireError(f"Cannot read {name}: {error}.") from None
-    return Document(reading.title, articles, rejects, reading.kind)
+    return Document(title, articles, rejects, kind)
 
 
 def _content(data: bytes, max_bytes: int) -> bytes:

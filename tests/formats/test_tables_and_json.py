@@ -2,13 +2,14 @@ import csv
 import gzip
 import io
 import json
+import time
 import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from state.articles import Article
+from state.articles import Article, Reject
 from state.errors import TopicwireError
 from stream.archives.files import read_archives
 from stream.archives.layout import Layout
@@ -149,3 +150,26 @@ def test_what_a_csv_writer_wrote_is_read_back(rows, separator, quotes_all):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=int(quotes_all)).writerows([("Title", "Body"), *rows])
     assert [(article.title, article.body) for article in read(text.getvalue()).articles] == rows
+
+
+@pytest.mark.parametrize(
+    ("dates", "days"),
+    [
+        (["2024-01-09", "04/03/2024", "25/03/2024", "5/4/2024"], [9, 4, 25, 5]),
+        (["4.3.2024", "3.25.2024"], [3, 25]),
+        (["04/03/2024", "05/03/2024"], [None, None]),
+        (["04/03/2024", "25/03/2024", "03/26/2024"], [None, 25, 26]),
+        (["04/03/21", "25/03/21"], [None, None]),  # or are they of 2004 and 2025?
+    ],
+)
+def test_day_and_month_are_told_apart_if_the_files_own_dates_settle_it(tmp_path, dates, days):
+    (file := tmp_path / "wire.csv").write_text("".join(f"{row}\n" for row in ["title,date", *map("A,".__add__, dates)]))
+    items = list(read_archives([str(file)]))
+    assert [None if isinstance(one, Reject) else time.gmtime(one.published).tm_mday for one in items] == days
+    assert read(file.read_text()).articles == [one for one in items if not isinstance(one, Reject)]
+    assert all("--dates" in one.cause for one in items if isinstance(one, Reject))
+
+
+@pytest.mark.parametrize("source", ['{"id": "wire", "name": null}', '{"id": null}', "{}"])
+def test_a_source_without_a_name_costs_no_article(source):
+    assert [one.source for one in read(f'{{"title": "Ferry", "source": {source}}}').articles] == [""]

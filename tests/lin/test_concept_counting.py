@@ -77,5 +77,5 @@ def test_a_zipped_copy_serves_and_a_broken_one_is_passed_over(concepts, tmp_path
     with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
         for name, content in concepts.taxonomy._files.items():
             archive.writestr(f"wordnet/{name}", content[:])
-    monkeypatch.setattr(taxonomy, "_places", lambda: [tmp_path / "broken.zip", tmp_path / "wordnet.zip"])
+    monkeypatch.setattr(taxonomy, "places", lambda: [tmp_path / "broken.zip", tmp_path / "wordnet.zip"])
     assert taxonomy.find_concepts().nouns("two ferries") == ["ferry"]

@@ -48,3 +48,12 @@ def test_flags_outrank_the_file_and_paths_start_from_its_folder(read, tmp_path):
     settings = read("poll = 5\nstate = 'here'\nwebhooks = ['a/$${b}']", poll=7.0, webhooks=["c"], listen=None)
     assert (settings.poll, settings.state, settings.webhooks) == (7, str(tmp_path / "here"), ("a/${b}", "c"))
     assert settings.address == ("127.0.0.1", 8760)
+
+
+def test_a_number_may_come_from_the_environment_and_a_level_in_any_case(tmp_path, monkeypatch):
+    monkeypatch.setenv("POLL", "30")
+    (file := tmp_path / "settings.toml").write_text(
+        'poll = "${POLL}"\n[[subscriptions]]\nname = "Oil"\nlevel = "Minor"'
+    )
+    settings = load(file, {})
+    assert (settings.poll, settings.subscriptions[0].name, settings.subscriptions[0].level) == (30, "Oil", "minor")

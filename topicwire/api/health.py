@@ -10,6 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 from state.feeds import Health
 from stream import metrics
 from topicwire.api.common import Request, service_of
+from topicwire.api.description import giving
 from topicwire.live import disk
 from topicwire.live.service import Service
 from topicwire.queries.status import status
@@ -26,7 +27,7 @@ async def ready(request: Request) -> Response[dict[str, str]]:
     return Response({"detail": hindrance or "ready"}, status_code=503 if hindrance else 200)
 
 
-@get("/metrics", summary="Prometheus metrics")
+@get("/metrics", summary="Prometheus metrics", operation_class=giving("text/plain"))
 async def measure(request: Request) -> Response[bytes]:
     service = service_of(request)
     registry = await readings(service)
