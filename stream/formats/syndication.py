@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from state.articles import Article, Reject
 from state.errors import TopicwireError
+from stream.archives.limits import MAX_FEED_ENTRIES
 from stream.archives.plain import parse_fields
 from stream.formats.entries import (
     LONGEST_FEED_TITLE,
@@ -76,11 +78,12 @@ def read_feed(root: Element, file: str, base_url: str, fault: str) -> Reading:
     is_atom = name_of(root).lower() not in ("rss", "rdf")
     is_lone_entry = name_of(root) in ("entry", _TOMBSTONE)
     channel = first(root, "channel")
-    elements = [
+    entries = (
         element
         for element in root.iter("{*}entry" if is_atom else "{*}item", f"{{*}}{_TOMBSTONE}")
         if element is root or element.getparent() in (root, channel) or fault
-    ]
+    )
+    elements = list(islice(entries, MAX_FEED_ENTRIES + 1))
     check_entries(len(elements))
     head = _Children(root.makeelement("feed") if is_lone_entry else root if channel is None else channel)
     base = public_base(base_url or head.link("", "self") or head.link(""))

@@ -123,7 +123,7 @@ def test_the_century_does_not_follow_the_present_year():
     [
         ({"published": "01/02/2024"}, "published '01/02/2024' is ambiguous: the day or the month"),
         ({"published": "Thu 1.2.2024 10:30"}, "the day or the month"),
-        ({"published": "24/06/15"}, "the year could come first or last"),
+        ({"published": "24/06/15"}, "the day or the year could come first"),
         ({"published": "29 June 2016 12:00 IST"}, "time zone, 'IST'"),
         ({"published": "June 29"}, "lacks its day, month or year"),
         ({"published": "10:30"}, "lacks its day, month or year"),
