@@ -12,7 +12,7 @@ demo: wordnet
 	$(BIN)/topicwire demo
 
 test: wordnet
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from wires import ferry, write
 
 ROOT = Path(__file__).parents[1]
@@ -19,7 +22,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in PACKAGES:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     for command in (
         ["init"],
@@ -45,6 +48,16 @@ def test_a_wheel_holds_every_file(source, tmp_path):
     pip("wheel", source, "--wheel-dir", tmp_path)
     pip("install", *tmp_path.glob("*.whl"), "--target", tmp_path / "site")
     assert files(tmp_path / "site") == files(source)
+    [licences] = (tmp_path / "site").glob("*.dist-info/licenses")
+    assert {"LICENSE", "NOTICE.md"} <= {path.name for path in licences.iterdir()}
+
+
+def test_the_constraints_pin_every_requirement_within_its_range():
+    pins = dict(line.split("==") for line in (ROOT / "constraints.txt").read_text().splitlines() if "==" in line)
+    pins = {canonicalize_name(name): version for name, version in pins.items()}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+        assert pins[canonicalize_name(wanted.name)] in wanted.specifier, wanted
 
 
 def test_installed_from_git_it_works_with_no_download(source, tmp_path):
