@@ -1,4 +1,4 @@
-"""The name tagger: people, organisations and places, in two passes. See docs/name-tagger.md."""
+"""The name tagger: people, organisations and places, in two passes. See docs/models.md."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The part-of-speech tagger. See docs/word-tagger.md."""
+"""The part-of-speech tagger. See docs/models.md."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
