@@ -76,7 +76,9 @@ class Table(dict[int, Record], Generic[Record]):
             yield self._decode(stored)
 
     def writes(self) -> list[Write]:
-        return [(self._key(n), b"" if record is None else _encode(record)) for n, record in self.changes.items()]
+        """In the order of their keys, in which RocksDB takes them fastest."""
+        changes = self.changes
+        return [(self._key(n), b"" if (record := changes[n]) is None else _encode(record)) for n in sorted(changes)]
 
     def written(self) -> None:
         self.changes.clear()

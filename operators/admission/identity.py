@@ -43,8 +43,10 @@ def namesakes(store: Store, key: int, source: str, origin: str = "") -> list[int
 
     Two sources may use one id; an article without a source fits either. A feed reaches only its own host's articles.
     """
+    if not (numbers := store.identities.find(key)):
+        return []
     source = source.casefold()
-    entries = filter(None, map(store.entries.find, reversed(store.identities.find(key) or ())))
+    entries = filter(None, map(store.entries.find, reversed(numbers)))
     fitting = (e for e in entries if (not source or e.source.casefold() in ("", source)) and origin in ("", e.origin))
     return [entry.number for entry in islice(fitting, MAX_NAMESAKES)]
 

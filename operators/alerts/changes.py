@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from operators.alerts import wording
@@ -39,9 +39,9 @@ def shift(told: Told, traces: Sequence[Trace], drifted: bool, window_share: Call
     counts = Counter(chain.from_iterable([trace.shown for trace in linked]))
     added = [
         item
-        for item, count in sorted([pair for pair in counts.items() if pair[1] >= SUPPORT], key=lambda pair: -pair[1])
-        if item not in told.items
-        and (drifted or item[0] != KEYWORD)
+        for item, count in takewhile(lambda pair: pair[1] >= SUPPORT, counts.most_common())
+        if (drifted or item[0] != KEYWORD)
+        and item not in told.items
         and (count >= 2 * SUPPORT or item[0] == WATCHED or window_share(item) < COMMON)
         and not (is_name(item) and overlaps(item, core))
         and 10 * sum([item in trace.shown for trace in earlier]) <= len(earlier)

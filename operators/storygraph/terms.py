@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 import Stemmer
 
@@ -70,10 +70,9 @@ def terms_of(text: str) -> list[str]:
 
 def terms_of_each(pieces: list[str]) -> list[str]:
     """The terms of each piece of text, with spaces between them. Most pieces are one plain word."""
-    return [
-        found if piece.isascii() and piece.isalnum() else " ".join(terms_of(piece))
-        for piece, found in zip(pieces, _terms(pieces), strict=True)
-    ]
+    split = [[piece] if piece.isascii() and piece.isalnum() else words_of(piece) for piece in pieces]
+    found = iter(_terms(list(chain.from_iterable(split))))
+    return [next(found) if len(words) == 1 else " ".join(islice(found, len(words))) for words in split]
 
 
 def places(text: str, phrases: Collection[Phrase]) -> list[Span]:

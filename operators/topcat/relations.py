@@ -30,7 +30,7 @@ def affinities(
     """The TFIDF of the paper's footnote 4 for up to `limit` articles that hold items of the cluster.
 
     Articles with several of the items are taken first, then the newest (the highest numbers). Those that would score
-    under `floor` on a single item are not read at all.
+    under `floor` on a single item are left out.
 
     The printed formula is a cosine over the cluster's items alone. So one mention of one item scores 0.71 against a
     pair, and nearly 1 if it is the rarer of the two: more than four items out of sixteen. Here a lone item scores at
@@ -52,18 +52,20 @@ def affinities(
         alone[item] = share * min(idf[item] / length, 1 / sqrt(len(holders)))
         if alone[item] >= floor:
             singles |= articles
-    chosen = _newest(several, limit)
-    chosen |= _newest(singles - several, limit - len(chosen))
+    singles = _newest(singles - several, limit - len(several))
 
-    found = {}
-    for article in chosen:
-        basket = basket_of(article)
-        held = idf.keys() & basket.keys()
-        if len(held) > 1:
-            product = fsum([basket[item] * idf[item] ** 2 for item in held])
-            found[article] = product / (length * sqrt(fsum([(basket[item] * idf[item]) ** 2 for item in held])))
-        elif held and (affinity := alone[held.pop()]):
-            found[article] = affinity
+    found: dict[int, float] = {}
+    scores: dict[tuple[int | None, ...], float] = {}  # by the mentions of each item, which many articles share
+    for article in _newest(several, limit):
+        mentions = tuple(map(basket_of(article).get, idf))
+        if mentions not in scores:
+            held = [(times, weight) for times, weight in zip(mentions, idf.values(), strict=True) if times]
+            product = fsum([times * weight**2 for times, weight in held])
+            scores[mentions] = product / (length * sqrt(fsum([(times * weight) ** 2 for times, weight in held])))
+        found[article] = scores[mentions]
+    for item, articles in holders.items():
+        if alone[item]:
+            found.update(dict.fromkeys(articles & singles, alone[item]))
     return found
 
 

@@ -23,16 +23,21 @@ def profile_of(traces: Sequence[Trace], aliases: Mapping[str, tuple[str, str]]) 
     counts = Counter(chain.from_iterable([trace.shown for trace in traces]))
     subjects = Counter([trace.subject for trace in traces])
     profile: dict[str, tuple[str, float]] = {}
-    common = sorted(counts.most_common(2 * PROFILE_ITEMS), key=lambda pair: -pair[1] - subjects.get(pair[0], 0))
-    for item, count in common[:PROFILE_ITEMS]:
-        name, shown = aliases.get(item) or (item, shown_as(item, traces))
-        profile[name] = shown, min(profile.get(name, ("", 0.0))[1] + count / len(traces), 1.0)
+    common = sorted(counts, key=counts.__getitem__, reverse=True)[: 2 * PROFILE_ITEMS]
+    for item in sorted(common, key=lambda item: -counts[item] - subjects.get(item, 0))[:PROFILE_ITEMS]:
+        name, shown = aliases.get(item) or (item, shown_as(item, traces, min(counts[item], SPELLINGS)))
+        profile[name] = shown, min(profile.get(name, ("", 0.0))[1] + counts[item] / len(traces), 1.0)
     return [(item, shown, share) for item, (shown, share) in profile.items()]
 
 
-def shown_as(item: str, traces: Sequence[Trace]) -> str:
+def shown_as(item: str, traces: Sequence[Trace], most: int = SPELLINGS) -> str:
     """How some of the latest reports write an item: in its own full form if any does, and not in capitals."""
-    spellings = [trace.shown[item] for trace in traces if item in trace.shown][-SPELLINGS:]
+    spellings: list[str] = []
+    for trace in reversed(traces):
+        if item in trace.shown:
+            spellings.insert(0, trace.shown[item])
+            if len(spellings) == most:
+                break
     if len(set(spellings)) <= 1:
         return spellings[0] if spellings else ""
     return max(
