@@ -58,29 +58,30 @@ class Desk:
     def apply(self, event: Input) -> None:
         alerts = self.store.head.alerts
         self.subscribers.live = not isinstance(event, Arrival) or event.received is not None
-        if isinstance(event, Arrival):
-            self._arrive(event)
-        elif isinstance(event, Tick):
-            self.store.head.clock.dates += 2  # a stamp needs no second
-            self._advance(event.time)
-        elif isinstance(event, SetBack):
-            set_back(self.store, self.window, event.time)
-        elif isinstance(event, Reject):
-            rejects.keep(self.store, event)
-        elif isinstance(event, Subscribe):
-            self.subscribers.subscribe(event.subscription)
-        elif isinstance(event, Unsubscribe):
-            self.subscribers.unsubscribe(event.name)
-        elif isinstance(event, Teach):
-            teaching.teach(self.store, event.lessons, self.window.index.weigh)
-        elif isinstance(event, Forget):
-            teaching.forget(self.store, event.beat)
-        elif isinstance(event, Retain):
-            self.sweeper.keep(event.days)
-        elif isinstance(event, Erase):
-            self.eraser.erase(event)
-        else:
-            self.editing.apply(event)
+        match event:
+            case Arrival():
+                self._arrive(event)
+            case Tick():
+                self.store.head.clock.dates += 2  # a stamp needs no second
+                self._advance(event.time)
+            case SetBack():
+                set_back(self.store, self.window, event.time)
+            case Reject():
+                rejects.keep(self.store, event)
+            case Subscribe():
+                self.subscribers.subscribe(event.subscription)
+            case Unsubscribe():
+                self.subscribers.unsubscribe(event.name)
+            case Teach():
+                teaching.teach(self.store, event.lessons, self.window.index.weigh)
+            case Forget():
+                teaching.forget(self.store, event.beat)
+            case Retain():
+                self.sweeper.keep(event.days)
+            case Erase():
+                self.eraser.erase(event)
+            case _:
+                self.editing.apply(event)
         self._advance(self.store.head.clock.now)
         if self.subscribers.interests:
             self.subscribers.address(alerts)
@@ -96,18 +97,7 @@ class Desk:
         number = identity.stored_version(store, article, keys) or store.head.entries + 1
         if number > store.head.entries and self.sweeper.is_too_old(article):
             return
-        is_first_date = not store.head.clock.now
-        if arrival.received is not None:
-            self._advance(arrival.received)
-        elif date := max(filter(None, (article.published, article.updated)), default=None):
-            confirmed, doubted, target = read_date(store.head.clock, date, number)
-            if confirmed is not None:
-                self._advance(confirmed)
-                self._retime(doubted, confirmed)
-            self._advance(target)
-        if is_first_date and store.head.clock.now:
-            for undated in range(1, store.head.entries + 1):
-                self._retime(undated, store.head.clock.now)
+        self._keep_time(arrival, number)
         if number <= store.head.entries and store.entries.find(number) is None:  # it has just been swept away
             number = store.head.entries + 1
         store.seen.put(digest, number)
@@ -117,6 +107,22 @@ class Desk:
             notice = replace(arrival, article=Article(status=article.status))
             for other in identity.other_forms(store, article, keys, number):
                 self.gate.admit(notice, [], other)
+
+    def _keep_time(self, arrival: Arrival, number: int) -> None:
+        """Bring the clock up to an article's receipt or, in a replay, its date."""
+        head, article = self.store.head, arrival.article
+        is_first_date = not head.clock.now
+        if arrival.received is not None:
+            self._advance(arrival.received)
+        elif date := max(filter(None, (article.published, article.updated)), default=None):
+            confirmed, doubted, target = read_date(head.clock, date, number)
+            if confirmed is not None:
+                self._advance(confirmed)
+                self._retime(doubted, confirmed)
+            self._advance(target)
+        if is_first_date and head.clock.now:
+            for undated in range(1, head.entries + 1):
+                self._retime(undated, head.clock.now)
 
     def _advance(self, target: float) -> None:
         """Do all that falls due up to a time, each at its own time, so that the steps taken make no difference."""

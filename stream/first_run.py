@@ -1,6 +1,5 @@
 """The first run after an install compiles. Analysis comes first, so a second core does the desk's loops meanwhile."""
 
-import gc
 import logging
 import tempfile
 from contextlib import ExitStack
@@ -18,8 +17,7 @@ from state.articles import EMBEDDING_SIZE, SPARSE_VIEWS, Analysis, Article, Name
 from state.inputs import Arrival
 from state.store import Store
 from stream.loop import Loop
-from stream.processes import child, usable_cores
-from stream.workers import GC_THRESHOLDS
+from stream.processes import child, collect_seldom, usable_cores
 
 NOTICE = "Compiling for this machine. That takes 10 to 30 s, on the first run only."
 _RELEASE = crc32(version("topicwire").encode())
@@ -75,6 +73,6 @@ def _made_up(number: int) -> Arrival:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(*GC_THRESHOLDS)
+    collect_seldom()
     rehearse_desk()
     BulkTerms().spaced(["a word"])

@@ -1,11 +1,17 @@
 """Other processes of ours, and the messages that pass between them."""
 
+import gc
 import os
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """Records hold no cycles, so frequent collections find nothing."""
+    gc.set_threshold(300_000, 20, 100)
 
 
 def usable_cores() -> int:

@@ -15,7 +15,7 @@ from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
 from stream.loop import Loop
 from stream.processes import usable_cores
-from stream.search.follower import Follower
+from stream.search.indexer import Indexer
 from stream.search.trail import Trail
 from stream.workers import Crew
 
@@ -72,7 +72,7 @@ def replay(
             compile_alongside(crew)
             loop.desk()
 
-        with Trail(Follower(store.folder, lambda query: query(store))) as trail:
+        with Trail(Indexer(store.folder, lambda query: query(store))) as trail:
             for arrivals, terms in crew.prepared(unseen(), get_ready):
                 if arrivals:
                     progress.alerts += len(loop.step(arrivals))

@@ -1,6 +1,5 @@
 """Analysis ahead of the desk, in this process or in others. The order of the batches is kept."""
 
-import gc
 import logging
 import socket
 import sys
@@ -17,13 +16,12 @@ import msgspec
 
 from state.articles import Analysis, Article
 from state.inputs import Arrival
-from stream.processes import child, receive, send
+from stream.processes import child, collect_seldom, receive, send
 
 if TYPE_CHECKING:
     from operators.analysis.analyser import Analyser
 
 BATCHES_AHEAD = 3  # for each worker
-GC_THRESHOLDS = 300_000, 20, 100  # records hold no cycles, so frequent collections find nothing
 _analysing = threading.Lock()  # the analyser's vocabulary is shared by all the desks of a process
 _decode_answer = msgspec.msgpack.Decoder(tuple[list[Analysis], list[str]]).decode
 log = logging.getLogger(__name__)
@@ -37,21 +35,12 @@ def analyser() -> "Analyser":
 
 
 def analyse(article: Article) -> Analysis:
-    with _analysing:
-        return analyser().analyse(article)
+    return analyse_all([article])[0]
 
 
 def analyse_all(articles: list[Article]) -> list[Analysis]:
     with _analysing:
         return analyser().analyse_all(articles)
-
-
-def analysed(batches: Iterable[list[Article]], workers: int) -> Iterator[list[Arrival]]:
-    with Crew() as crew:
-        for _ in range(workers):
-            crew.hire()
-        for arrivals, _ in crew.prepared(batches):
-            yield arrivals
 
 
 class Prepared(NamedTuple):
@@ -126,7 +115,7 @@ def _texts(batch: list[Article]) -> list[str]:
 
 def _serve(line: socket.socket) -> None:
     """Until the parent hangs up, which it does even if it is killed."""
-    gc.set_threshold(*GC_THRESHOLDS)
+    collect_seldom()
     from operators.storygraph.bulk import BulkTerms
 
     own, terms, decode = analyser(), BulkTerms(), msgspec.msgpack.Decoder(list[Article]).decode

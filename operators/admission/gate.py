@@ -24,38 +24,47 @@ class Gate:
 
     def admit(self, arrival: Arrival, keys: list[int], number: int) -> None:
         """Take in an article under its number, which is new unless it is a version of a stored one."""
-        store, article, analysis = self.store, arrival.article, arrival.analysis
-        entry = store.entries[number] if number <= store.head.entries else None
-        relinked, stored = 0, article
-        if entry is None:
-            store.head.entries = number
-            relinked = identity.relinked(store, article, keys)
-            entry = Entry(number, article.id, article.source, "withheld", store.head.clock.now, article.origin)
-            store.entries.put(number, entry)
-        else:
-            stored = store.articles[number]
-            if entry.state == "killed":
-                if not entry.source:  # a kill that came first was meant for this source's article, not another's
-                    store.entries.edit(number).source = article.source
+        store, article = self.store, arrival.article
+        if number <= store.head.entries:
+            self._revise(store.entries[number], arrival, keys)
+            return
+        store.head.entries = number
+        relinked = identity.relinked(store, article, keys)
+        entry = Entry(number, article.id, article.source, "withheld", store.head.clock.now, article.origin)
+        store.entries.put(number, entry)
+        self._file(entry, article, keys)
+        self._settle(entry, arrival, article, relinked)
+
+    def _revise(self, entry: Entry, arrival: Arrival, keys: list[int]) -> None:
+        store, article, stored = self.store, arrival.article, self.store.articles[entry.number]
+        if entry.state == "killed":
+            if not entry.source:  # a kill that came first was meant for this source's article, not another's
+                store.entries.edit(entry.number).source = article.source
+            return
+        if article.status != "canceled" and not identity.supersedes(article, stored):
+            if not identity.restricts(article, stored):
                 return
-            if article.status != "canceled" and not identity.supersedes(article, stored):
-                if not identity.restricts(article, stored):
-                    return
-                status = stored.status if article.status == "usable" else article.status
-                article = Article(status=status, embargo=article.embargo or stored.embargo)  # its text is out of date
-            unchanged = (article.title, article.body) == (stored.title, stored.body)
-            article = _over(stored, article)
-            store.entries.edit(number)
-            entry.id, entry.source = article.id, article.source
-            if unchanged and entry.state == self._state_of(article) == "live":
-                identity.file_under(store, keys, number)
-                store.articles.put(number, article)
-                if (article.urgency, article.categories) != (stored.urgency, stored.categories):
-                    self.reports.reconsider(entry)
-                    self.on_shown(entry)
-                return
-        identity.file_under(store, keys, number)
-        store.articles.put(number, article)
+            status = stored.status if article.status == "usable" else article.status
+            article = Article(status=status, embargo=article.embargo or stored.embargo)  # its text is out of date
+        unchanged = (article.title, article.body) == (stored.title, stored.body)
+        article = _over(stored, article)
+        store.entries.edit(entry.number)
+        entry.id, entry.source = article.id, article.source
+        self._file(entry, article, keys)
+        if not (unchanged and entry.state == self._state_of(article) == "live"):
+            self._settle(entry, arrival, stored)
+        elif (article.urgency, article.categories) != (stored.urgency, stored.categories):
+            self.reports.reconsider(entry)
+            self.on_shown(entry)
+
+    def _file(self, entry: Entry, article: Article, keys: list[int]) -> None:
+        identity.file_under(self.store, keys, entry.number)
+        self.store.articles.put(entry.number, article)
+
+    def _settle(self, entry: Entry, arrival: Arrival, stored: Article, relinked: int = 0) -> None:
+        """Show or hide the article as it is now filed. `stored` is what it replaced."""
+        store, number, analysis = self.store, entry.number, arrival.analysis
+        article = store.articles[number]
         if entry.state == "embargoed":
             store.head.embargoes = [held for held in store.head.embargoes if held[1] != number]
         was = replace(entry)

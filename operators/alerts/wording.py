@@ -37,7 +37,7 @@ TURNS = {
     "agreement": (
         "an agreement",
         "accepts *(?:bid|offer|deal|plan|terms|proposal)|settles|agrees? to (?:buy|merge|sell)"
-        "|(?:reach|reache[sd]|signs?|signed|strikes) *(?:deal|agreement|accord|pact|settlement)"
+        "|(?:reach|reache[sd]|signs?|signed|strikes|clinche[sd]) *(?:deal|agreement|accord|pact|settlement)"
         "|(?:agrees?|declares?) *(?:cease-?fire|truce)",
     ),
     "insolvency": (

@@ -98,6 +98,11 @@ def news_sentence(articles: Sequence[Article], added: Sequence[str], known: Sequ
     >>> body = "Texaco shares were little changed on Monday. Carl Icahn has bought a stake in Texaco."
     >>> news_sentence([Article(title="Texaco steady", body=body)], ["Carl Icahn"], ["Texaco"])
     (0, 'Carl Icahn has bought a stake in Texaco.')
+
+    A turn is shown by a sentence that says it.
+
+    >>> news_sentence([Article(title="Icahn withdraws from Texaco", body=body)], [], ["Texaco"])
+    (0, 'Icahn withdraws from Texaco')
     """
     newcomers, subject = ([set(stems_in(name)) for name in names] for names in (added, known))
     best, choice, told = 0.0, None, 0.0
@@ -105,8 +110,9 @@ def news_sentence(articles: Sequence[Article], added: Sequence[str], known: Sequ
         headline = headline_of(article.title, article.source)
         headed = set(stems_in(headline.text))
         toll = 0 if added else wording.toll(wording.opening(article))
+        turn = None if added or toll else wording.turn(article)
         for sentence in (*sentences_of(article.body, NEWS_CHARACTERS), headline):
-            if not (value := fitness(sentence)):
+            if not (value := fitness(sentence)) or (turn and wording.turn(Article(title=sentence.text)) != turn):
                 continue
             stems = set(stems_in(sentence.text))
             news = _share(newcomers, stems) if added else len(headed & stems) / max(len(headed), 1) / 2

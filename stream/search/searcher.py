@@ -20,7 +20,7 @@ from state.errors import TopicwireError
 from state.search_index import between, from_source, one_of
 from state.store import Store
 from stream import wordnet
-from stream.search.follower import Follower
+from stream.search.indexer import Indexer
 from stream.search.retrieval import Retrieval, holding
 from stream.search.update import Ask, Progress, source_key
 
@@ -96,13 +96,13 @@ class Searcher:
     def __init__(self, state: Path, ask: Ask) -> None:
         self.ask = ask
         self.words = Words()
-        self._follower = Follower(state, ask)
+        self._indexer = Indexer(state, ask)
 
     def catch_up(self, on_progress: Progress | None = None) -> None:
-        self._follower.current(lambda: None, on_progress)
+        self._indexer.current(lambda: None, on_progress)
 
     def find(self, request: Request, on_progress: Progress | None = None) -> Found:
-        return self._follower.current(lambda: self._find(request), on_progress)
+        return self._indexer.current(lambda: self._find(request), on_progress)
 
     def _find(self, request: Request) -> Found:
         renamed, entries = self.ask(lambda store: (dict(store.head.aliases), store.head.entries))
@@ -111,7 +111,7 @@ class Searcher:
         found = Found(query=query)
         if not entries or request.start >= request.end or any(not name.forms for name in names):
             return found
-        index, limits = self._follower.index, list(map(holding, names))
+        index, limits = self._indexer.index, list(map(holding, names))
         if index.holds_more_than(entries):
             limits.append(between("number", 1, entries + 1))
         if request.source:

@@ -9,7 +9,7 @@ from typing import Self
 
 from state.errors import TopicwireError
 from state.search_index import DamagedError
-from stream.search.follower import Follower
+from stream.search.indexer import Indexer
 from stream.search.update import Update
 
 LONGEST_HOLD = 60.0  # seconds of indexing that a crash may lose
@@ -23,8 +23,8 @@ class Trail:
     It lets go when a search is waiting. A block that ends without an error leaves the index complete.
     """
 
-    def __init__(self, follower: Follower) -> None:
-        self._follower = follower
+    def __init__(self, indexer: Indexer) -> None:
+        self._indexer = indexer
         self._lock = ExitStack()
         self._update: Update | None = None  # while the index is locked
         self._until = 0.0
@@ -48,7 +48,7 @@ class Trail:
         """Take in the store's last commit. News matters more than its index, which the next search can complete."""
         if self._given_up:
             return
-        self._follower.known_terms = known_terms
+        self._indexer.known_terms = known_terms
         try:
             with self._busy:
                 try:
@@ -56,7 +56,7 @@ class Trail:
                     if self._ended.is_set():
                         self._let_go()
                 except DamagedError:
-                    self._follower.current(lambda: None)
+                    self._indexer.current(lambda: None)
         except TopicwireError as error:
             log.warning("%s Tracking goes on without it.", error)
             self._given_up = True
@@ -65,8 +65,8 @@ class Trail:
         update, self._update = self._update, None
         with self._lock as lock:  # an error leaves through the lock, which names it
             if update is None:
-                lock.enter_context(self._follower.index.locked())
-                update, self._until = self._follower.update(), time.monotonic() + LONGEST_HOLD
+                lock.enter_context(self._indexer.index.locked())
+                update, self._until = self._indexer.update(), time.monotonic() + LONGEST_HOLD
             update.write()
             self._update, self._lock = update, lock.pop_all()
 
@@ -80,5 +80,5 @@ class Trail:
         """On a thread, since the caller may itself be what waits. A fault here is met again by the next write."""
         while not self._ended.wait(GLANCE):
             with self._busy, suppress(DamagedError, TopicwireError):
-                if self._update and (time.monotonic() > self._until or self._follower.index.is_wanted()):
+                if self._update and (time.monotonic() > self._until or self._indexer.index.is_wanted()):
                     self._let_go()

@@ -29,7 +29,7 @@ def compare_index(store: Store, notes: list[str]) -> Iterator[str]:
     """An index that is merely behind catches up at the next search, so that is no damage."""
     from operators.storygraph.terms import TERMS_VERSION
     from state.search_index import DamagedError, SearchIndex
-    from stream.search.follower import FOLDER
+    from stream.search.indexer import FOLDER
 
     folder, rows = store.folder / FOLDER, search_stamps.ROWS
     if not folder.exists():

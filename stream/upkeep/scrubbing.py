@@ -37,7 +37,7 @@ def acknowledge(folder: Path, erasures: int) -> None:
 def drop_index(folder: Path) -> None:
     """tantivy cannot be made to merge a segment. The next search, or a live desk, builds the index again."""
     from state.search_index import SearchIndex
-    from stream.search.follower import FOLDER
+    from stream.search.indexer import FOLDER
 
     if (folder / FOLDER).exists():
         with SearchIndex(folder / FOLDER, 0).locked(afresh=True):

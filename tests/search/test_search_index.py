@@ -9,7 +9,7 @@ from wires import START, at, ferry, item, write
 
 from operators.storygraph.bulk import BulkTerms
 from operators.storygraph.terms import terms_of
-from stream.search import follower, trail
+from stream.search import indexer, trail
 from topicwire import Reader, Tracker
 
 pytestmark = pytest.mark.usefixtures("without_wordnet")
@@ -40,7 +40,7 @@ def test_revisions_kills_and_releases_are_followed(tracker):
 def test_a_lagging_index_serves_nothing_that_was_withdrawn(tracker, monkeypatch):
     tracker.add([ferry(0), ferry(1), ferry(2)])
     tracker.search("ferry")
-    monkeypatch.setattr(follower.Follower, "_catch_up", lambda *_: None)
+    monkeypatch.setattr(indexer.Indexer, "_catch_up", lambda *_: None)
     tracker.add([{"id": "ferry0", "status": "canceled"}, ferry(1, version="2", body="Withdrawn.")])
     results = tracker.search("hull")
     assert [hit.id for hit in results.hits] == ["ferry2"]
@@ -120,7 +120,7 @@ def test_a_replay_leaves_nothing_to_index(tmp_path, monkeypatch, hold):
     revised = ferry(0, version="2", updated=at(5), body=ferry(0)["body"].replace("bow doors", "stern ramp"))
     killed = {"id": "ferry1", "status": "canceled", "updated": at(6)}
     replayed(tmp_path, [ferry(0), ferry(1), ferry(2), revised, killed], batch_size=1)
-    monkeypatch.setattr(follower.Follower, "_catch_up", lambda *_: None)
+    monkeypatch.setattr(indexer.Indexer, "_catch_up", lambda *_: None)
     with Reader(tmp_path / "state") as reader:
         assert (ids(reader, "ferry"), ids(reader, '"bow doors"')) == (["ferry0", "ferry2"], [])
         assert ids(reader, "ramp") == ["ferry0"]
@@ -138,7 +138,7 @@ def test_a_replay_rebuilds_a_damaged_index(tmp_path, monkeypatch):
     replayed(tmp_path, [ferry(0)])
     flip(next((tmp_path / "state" / "search").glob("*.idx")))
     replayed(tmp_path, [ferry(1), ferry(2)], batch_size=1)
-    monkeypatch.setattr(follower.Follower, "_catch_up", lambda *_: None)
+    monkeypatch.setattr(indexer.Indexer, "_catch_up", lambda *_: None)
     with Reader(tmp_path / "state") as reader:
         assert ids(reader, "ferry") == ["ferry0", "ferry1", "ferry2"]
 

@@ -7,7 +7,7 @@ from wires import ferry, write
 from operators.storygraph.terms import terms_of
 from state.articles import Article
 from stream import first_run
-from stream.workers import Crew, analysed
+from stream.workers import Crew
 
 BATCHES = [[Article(title=f"Texaco sues Pennzoil for {n} billion")] * (n % 3) for n in range(12)]
 
@@ -27,11 +27,13 @@ def children(monkeypatch):
 
 def test_the_share_of_a_dead_worker_is_analysed_all_the_same(children, caplog):
     found = []
-    for arrivals in analysed(BATCHES, workers=1):
-        found.append(arrivals)
-        if len(found) == 2:
-            children[0].kill()
-    assert found == list(analysed(BATCHES, workers=0))
+    with Crew() as crew:
+        crew.hire()
+        for arrivals, _ in crew.prepared(BATCHES):
+            found.append(arrivals)
+            if len(found) == 2:
+                children[0].kill()
+    assert found == [arrivals for arrivals, _ in Crew().prepared(BATCHES)]
     assert caplog.text.count("worker died") == 1
 
 

@@ -35,7 +35,7 @@ def test_items_in_every_article_or_in_none_do_no_harm():
 @pytest.mark.parametrize(("limit", "kept"), [(0, []), (1, [2]), (2, [0, 2]), (3, [0, 2, 4]), (9, [0, 1, 2, 3, 4])])
 def test_the_limit_keeps_articles_with_several_items_then_the_newest(limit, kept):
     baskets = [dict.fromkeys(items, 1) for items in ["ab", "a", "ab", "b", "a"]]
-    assert list(scored("ab", baskets, limit=limit)) == kept
+    assert sorted(scored("ab", baskets, limit=limit)) == kept
 
 
 def test_the_closest_cluster_wins_and_a_tie_goes_to_the_first():

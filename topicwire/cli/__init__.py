@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 from state.errors import TopicwireError
+from stream.processes import collect_seldom
 
 OPEN_FILES = 65_536
 
@@ -15,7 +16,7 @@ def main() -> None:
     # No product here is large enough for threads, and idle ones spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # typer would read every package's metadata for them
-    gc.set_threshold(300_000, 20, 100)  # records hold no cycles, so frequent collections find nothing
+    collect_seldom()
     _allow_open_files()
     from topicwire.cli.app import launch
     from topicwire.cli.output import complain

@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from state.errors import TopicwireError
-from stream.search.follower import Progress
+from stream.search.indexer import Progress
 from topicwire.cli.access import running
 from topicwire.cli.grid import minute, print_indented
 from topicwire.cli.options import DEFAULT_STATE, End, Json, Limit, OnlySource, Start, State, period, rows

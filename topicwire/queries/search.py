@@ -12,7 +12,7 @@ from operators.topics.profile import profile_of
 from state import search_stamps
 from state.errors import TopicwireError
 from state.store import Store
-from stream.search.follower import Progress
+from stream.search.indexer import Progress
 from stream.search.searcher import Found, Match, Request, Searcher
 from topicwire.queries import topics
 from topicwire.queries.articles import lead, link, seconds

@@ -59,6 +59,8 @@ def label(topic: Topic) -> str:
 
 def summary(store: Store, topic: Topic) -> TopicSummary:
     latest = [store.traces[position] for position in topic.recent[-LEAD_AMONG:]]
+    newest = max([trace.moment for trace in latest], default=0.0)
+    latest = [trace for trace in latest if trace.moment >= newest - DAY]  # an older headline may have been overtaken
     sheets = catalogue.sheets(store, "stories")
     return TopicSummary(
         id=topic.number,

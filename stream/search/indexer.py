@@ -21,7 +21,7 @@ FOLDER = "search"
 log = logging.getLogger(__name__)
 
 
-class Follower:
+class Indexer:
     """For one thread at a time."""
 
     def __init__(self, state: Path, ask: Ask) -> None:
