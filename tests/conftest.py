@@ -7,6 +7,11 @@ import pytest
 from topicwire import Tracker
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on each test's name, and packed bytes hold the time at which they were made."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture
 def tracker(tmp_path):
     with Tracker(tmp_path / "state") as opened:
