@@ -85,7 +85,8 @@ def test_the_page_states_the_limits_of_the_code():
         "a stream that is not read": f"{throttle.UNREAD_SECONDS} seconds",
         "connections": f"{connection.MOST_CONNECTIONS:,}",
         "rows on a page": f"{common.LARGEST_PAGE}",
-        "a search": f"{query.MOST_CHARACTERS:,} characters or {query.MOST_WORDS} words",
+        "a search": f"{query.MOST_CHARACTERS:,} characters",
+        "its words": f"{query.MOST_WORDS}",
     }
 
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 Fields = Mapping[str, object]
 DEFAULT_URL = "http://127.0.0.1:8760"
-LONGEST_QUERY = 1001  # one character more than the server reads, so that it says that it has cut
+LONGEST_QUERY = 1001  # one character more than the server takes, so that it names its limit
 RECONNECT_SECONDS = 1.0
 
 

@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from server.running import Run, eventually
 from wires import ferry, item, write
 
+from state.errors import TopicwireError
 from topicwire import Reader
 
 
@@ -36,7 +38,9 @@ def test_search_while_run_holds_the_store(tmp_path):
         reply = run.http.get("/api/search", params={"q": "ferry"})
         assert (reply.json()["total"], "ferry0" in reply.text, reply.links) == (1, False, {})
         assert run.http.get("/api/search?q=%22%00%FF(").json()["total"] == 0
-        assert run.client.search("ferry \udcff" + " " * 100_000).total == 1
+        assert run.client.search("ferry \udcff" + " " * 900).total == 1
+        with pytest.raises(TopicwireError, match="limit of 1,000 characters"):
+            run.client.search("ferry" * 100_000)
 
 
 def test_classify_by_a_column_of_labels(cli, tmp_path):

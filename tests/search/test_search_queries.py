@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from wires import START, Wire, ferry, item
 
+from state.errors import TopicwireError
 from topicwire import Tracker
 
 ARTICLES = [
@@ -160,7 +161,9 @@ def test_no_query_is_an_error_or_rebuilds_the_index(desk, caplog):
         query, name, source = ("".join(chance.choices(pieces, k=chance.randrange(size))) for size in (12, 2, 2))
         results = desk.search(query, name=name, source=source * chance.randrange(2))
         assert len(results.hits) == results.total
-    assert "first 32 words" in desk.search("fox gate " * 5000).notes[0]
+    assert "first 32 words" in desk.search("fox gate " * 100).notes[0]
+    with pytest.raises(TopicwireError, match="limit of 1,000 characters"):
+        desk.search("fox gate " * 5000)
     assert not caplog.records
 
 

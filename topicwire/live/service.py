@@ -93,6 +93,8 @@ class Service:
         return await (self.read(lambda reader: reader.ask(query)) if long else self._mirror.ask(query))
 
     async def read(self, job: Callable[[Reader], Result]) -> Result:
+        """A long job on a `Reader` of its own, which stays at one commit."""
+
         def work() -> Result:
             with Reader(self.state) as reader:
                 return job(reader)
@@ -100,6 +102,7 @@ class Service:
         return await self.at_length(work)
 
     async def stream(self, job: Callable[[Reader], Iterator[bytes]]) -> AsyncIterator[bytes]:
+        """Like `read`, for lines that are sent as they come."""
         with await self.at_length(lambda: Reader(self.state)) as reader:
             lines = job(reader)
             while chunk := await self.at_length(lambda: b"".join(islice(lines, 1000))):
@@ -147,4 +150,5 @@ class Service:
         self._store.close()
 
     async def at_length(self, work: Callable[[], Result]) -> Result:
+        """On the one thread that long jobs share."""
         return await asyncio.get_running_loop().run_in_executor(self._long_jobs, work)

@@ -26,6 +26,8 @@ def search(
     start, end, offset = options.get("start"), options.get("end"), options.get("offset", 0)
     if min(limit or 0, offset) < 0:
         raise TopicwireError("A limit or an offset cannot be negative.")
+    if max(len(query), len(options.get("name", ""))) > MOST_CHARACTERS:
+        raise TopicwireError(f"The search is longer than the limit of {MOST_CHARACTERS:,} characters.")
     request = Request(
         query,
         options.get("name", ""),
@@ -58,7 +60,7 @@ def _is_whole(found: Found) -> bool:
 
 def _notes(found: Found, why_no_synonyms: str) -> Iterator[str]:
     if found.query.shortened:
-        yield f"Only the first {MOST_WORDS} words or {MOST_CHARACTERS:,} characters were used."
+        yield f"Only the first {MOST_WORDS} words were used."
     if found.query.has_brackets:
         yield "Brackets group nothing: OR divides the whole query, as in coffee Brazil OR cocoa Brazil."
     if found.query.has_wildcard:
