@@ -115,7 +115,7 @@ class Database:
     def _open_to_read(self) -> Rdict:
         """Not as a secondary, which passes over a table that is missing."""
         if not self._exists():
-            raise TopicwireError(f"There is no store in {self._folder}; `topicwire replay FILE` makes one.")
+            raise TopicwireError(f"There is no store in {self._folder}; `topicwire run` or `replay` makes one.")
         while True:  # until the writer has removed no file meanwhile, as it does when a log becomes a table
             files, committed = set(self._path.iterdir()), self._committed()
             try:

@@ -45,4 +45,10 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
+    if name == "views":
+        return import_module("topicwire.views")
     raise AttributeError(f"module 'topicwire' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "views"]

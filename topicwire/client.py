@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date
 from itertools import islice
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self, Unpack
@@ -19,6 +19,7 @@ from state.feeds import FeedSpec, FeedView
 from state.subscriptions import SubscriptionSpec, SubscriptionView, Trial, Verdict
 from stream.archives.layout import DateOrder, Layout
 from topicwire import views
+from topicwire.arguments import check_options, several
 from topicwire.beats import Teacher, Teaching
 from topicwire.connection import PAGE, Connection
 from topicwire.corrections import Corrected, Correction, Editor
@@ -113,6 +114,7 @@ class Client(Editor, Teacher):
         return self._api.get(f"stories/{story:d}", views.StoryDetail, latest=latest or 0, summary=True)
 
     def articles(self, limit: int | None = None, **wanted: Unpack[Wanted]) -> Iterator[views.ArticleView]:
+        check_options(wanted, Wanted)
         return self._api.pages("articles", list[views.ArticleView], limit, **wanted)
 
     def article(self, article: str | int, *, source: str = "") -> views.ArticleView:
@@ -128,7 +130,7 @@ class Client(Editor, Teacher):
         last: int | None = None,
     ) -> Iterator[views.Alert]:
         """The log, oldest first. `last` is at most 200."""
-        filters = {"after": after, "level": level, "type": list(types), "topic": topic, "last": last}
+        filters = {"after": after, "level": level, "type": several(types), "topic": topic, "last": last}
         return self._api.pages("alerts", list[views.Alert], None, **filters)
 
     def follow(
@@ -141,7 +143,7 @@ class Client(Editor, Teacher):
         subscription: str = "",
     ) -> Iterator[views.Alert]:
         """Alerts as they come, past `after` or else from now on. If the line drops, it reconnects and misses none."""
-        filters = {"level": level, "type": list(types), "topic": topic, "subscription": subscription}
+        filters = {"level": level, "type": several(types), "topic": topic, "subscription": subscription}
 
         def events(after: int) -> Iterator[views.Alert]:
             while True:
@@ -154,6 +156,7 @@ class Client(Editor, Teacher):
         return events(end if after is None else after)
 
     def search(self, query: str, limit: int | None = 20, **options: Unpack[SearchOptions]) -> Results:
+        check_options(options, SearchOptions)
         given = {
             name: value[:LONGEST_QUERY].encode(errors="replace").decode() if isinstance(value, str) else value
             for name, value in {"q": query, **options}.items()
@@ -184,8 +187,8 @@ class Client(Editor, Teacher):
 
     def mine(
         self,
-        start: datetime | None = None,
-        end: datetime | None = None,
+        start: date | None = None,
+        end: date | None = None,
         *,
         source: str = "",
         query: str = "",

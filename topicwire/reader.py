@@ -1,7 +1,7 @@
 """The queries of the Python API."""
 
 from collections.abc import Callable, Collection, Iterator
-from datetime import datetime
+from datetime import date
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -12,6 +12,7 @@ from state.alerts import Level
 from state.articles import Reject
 from state.store import Store
 from topicwire import views
+from topicwire.arguments import check_options, several
 from topicwire.queries import alerts, articles, beats, listing, status, stories, topics
 from topicwire.queries.articles import seconds
 from topicwire.results import Results, SearchOptions
@@ -60,6 +61,7 @@ class Reader:
 
     def articles(self, limit: int | None = None, **wanted: Unpack[listing.Wanted]) -> Iterator[views.ArticleView]:
         """The latest arrivals first."""
+        check_options(wanted, listing.Wanted)
         return islice(listing.articles(self._store, wanted), limit)
 
     def article(self, article: str | int, *, source: str = "") -> views.ArticleView:
@@ -75,7 +77,7 @@ class Reader:
         last: int | None = None,
     ) -> Iterator[views.Alert]:
         """The log, oldest first: past the id `after`, of `level` or above, and of those only the `last` so many."""
-        return alerts.alerts(self._store, after, level, types, topic, last)
+        return alerts.alerts(self._store, after, level, several(types), topic, last)
 
     def beats(self) -> list[views.Beat]:
         return beats.beats(self._store)
@@ -95,6 +97,7 @@ class Reader:
         """The best `limit` articles. The index catches up first, and tells `on_progress` (done, total)."""
         from topicwire.queries.search import search
 
+        check_options(options, SearchOptions)
         return search(self._searcher, query, limit, options, on_progress)
 
     def assignments(self) -> Iterator[views.Assignment]:
@@ -129,8 +132,8 @@ class Reader:
 
     def mine(
         self,
-        start: datetime | None = None,
-        end: datetime | None = None,
+        start: date | None = None,
+        end: date | None = None,
         *,
         source: str = "",
         query: str = "",

@@ -1,6 +1,6 @@
 """What `search` and `classify` return."""
 
-from datetime import datetime
+from datetime import date
 from typing import TypedDict
 
 from msgspec import Struct
@@ -15,8 +15,8 @@ Marks = list[tuple[int, int]]
 class SearchOptions(TypedDict, total=False):
     name: str  # only articles that hold this name or an alias of it; the query may then be empty
     source: str
-    start: datetime | None
-    end: datetime | None  # not included
+    start: date | None
+    end: date | None  # not included
     latest: bool  # the latest first, in place of the best
     synonyms: bool  # use them even if the words themselves are found
     offset: int

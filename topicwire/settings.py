@@ -149,6 +149,8 @@ def _expanded(value: Any, path: Path) -> Any:
         return {key: _expanded(inner, path) for key, inner in value.items()}
     if isinstance(value, list):
         return [_expanded(inner, path) for inner in value]
+    if isinstance(value, str) and "\0" in value:  # no path or address can hold one
+        raise TopicwireError(f"{path} has a value with a NUL character in it.")
     return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from hypothesis import example
 from hypothesis import strategies as st
 from seeded import damaged, for_all, spliced
 
@@ -145,6 +146,7 @@ def test_damaged_settings(file, data):
     ),
     examples=150,
 )
+@example(key="state", value="~\0")
 def test_any_value_of_a_setting_is_taken_or_refused(file, key, value):
     file.write_text(f"{key} = {json.dumps(value, ensure_ascii=False)}", "utf-8")
     try:

@@ -1,7 +1,7 @@
 """Articles as readers may see them. What is killed, withheld or embargoed is left out here, and so everywhere."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from textwrap import shorten
 
 from operators.admission.identity import id_key, namesakes
@@ -19,9 +19,13 @@ def as_time(seconds: float) -> datetime:
     return _EPOCH + timedelta(seconds=seconds)
 
 
-def seconds(time: datetime) -> float:
-    """A time without a zone is in UTC."""
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+def seconds(time: date | str) -> float:
+    """A day stands for its start, and a time without a zone is in UTC."""
+    try:
+        moment = time if isinstance(time, datetime) else datetime.fromisoformat(str(time))
+    except ValueError:
+        raise TopicwireError(f"{time!r} is not a day or a time, as in 2024-03-04 or 2024-03-04T08:00:00Z.") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def live(store: Store, numbers: Iterable[int]) -> list[Entry]:

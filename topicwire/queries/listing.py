@@ -1,7 +1,7 @@
 """Stored articles, newest first, by what their agency says of them."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date
 from math import inf
 from typing import TypedDict
 
@@ -25,8 +25,8 @@ class Wanted(TypedDict, total=False):
     language: str
     subject: str  # a subject code or category
     urgency: int | None  # this or more urgent, which is lower
-    start: datetime | None
-    end: datetime | None  # not included
+    start: date | None
+    end: date | None  # not included
 
 
 def articles(store: Store, wanted: Wanted, before: int | None = None) -> Iterator[ArticleView]:
@@ -76,9 +76,8 @@ def view(store: Store, number: int) -> ArticleView:
 
 def _demands(wanted: Wanted) -> list[list[catalogue.Facet]]:
     """One facet of each list is required."""
-    found: list[list[catalogue.Facet]] = [
-        [(name, text.casefold())] for name, text in wanted.items() if text and isinstance(text, str)
-    ]
+    texts = {name: wanted.get(name) for name in ("source", "slug", "language", "subject")}
+    found: list[list[catalogue.Facet]] = [[(name, str(text).casefold())] for name, text in texts.items() if text]
     if (urgency := wanted.get("urgency")) is not None:
         found.append([("urgency", level) for level in range(1, min(urgency, LEAST_URGENT) + 1)])
     return found
