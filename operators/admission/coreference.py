@@ -42,8 +42,10 @@ class Coreference:
         counts = self.groups
         for group in groups:
             for form in group[1:]:
-                if left := counts.pop(form) - 1:
+                if left := counts[form] - 1:
                     counts[form] = left
+                else:
+                    del counts[form]
             for form in group[2:]:
                 partners, name = self.fuller[form], (group[0], group[1])
                 if left := partners.pop(name) - 1:
