@@ -1,11 +1,9 @@
 """TopCat on demand, over any slice of the store."""
 
-import re
 from collections.abc import Iterator
 from math import inf
 
-import Stemmer
-
+from operators.storygraph.terms import Skimmed, terms_of
 from operators.topcat.mining import mine as mine_baskets
 from operators.topics.profile import label_items, label_of, profile_of, shown_as
 from state.records import Trace
@@ -14,13 +12,11 @@ from topicwire.queries.articles import link
 from topicwire.views import MinedTopic
 
 SAMPLE = 60
-_WORD = re.compile(r"\w+")
 
 
 def slice_of(store: Store, start: float | None, end: float | None, source: str, query: str) -> Iterator[Trace]:
     """The news reports from `start` up to `end`, of one source, that hold every word of the query in some form."""
-    stem_words = Stemmer.Stemmer("english").stemWords
-    stems = set(stem_words(_WORD.findall(query.casefold())))
+    terms = terms_of(query)
     source = source.casefold()
     for trace in store.traces.scan():
         if trace.genre != "news" or not (-inf if start is None else start) <= trace.moment < (
@@ -32,11 +28,10 @@ def slice_of(store: Store, start: float | None, end: float | None, source: str, 
             copies = map(store.entries.__getitem__, store.entries[store.entries[trace.article].report].copies)
             if not any(copy.state == "live" and copy.source.casefold() == source for copy in copies):
                 continue
-        if stems:
+        if terms:
             article = store.articles[trace.article]
-            text = f"{article.title} {article.body}".casefold()
-            # A stem's first letters rule most articles out before any is stemmed.
-            if not all(stem[:-2] in text for stem in stems) or not stems <= set(stem_words(_WORD.findall(text))):
+            text = Skimmed(f"{article.title} {article.body}")
+            if not all(text.places([(term,)]) for term in terms):
                 continue
         yield trace
 
