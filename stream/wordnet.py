@@ -8,7 +8,6 @@ import tempfile
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -60,25 +59,14 @@ def _find() -> str | None:
     """Return the root of the first copy, in the form that nltk's readers take."""
     import nltk.data
 
-    for folder in (*nltk.data.path, _own_folder()):
-        archive = Path(folder, _ARCHIVE)
-        with suppress(OSError):  # another user's folder
-            if (archive.with_suffix("") / "data.noun").is_file():
-                return _registered(folder, str(archive.with_suffix("")))
-            if zipfile.is_zipfile(archive):
-                return _registered(folder, f"{archive}/wordnet/")
-    for folder in SYSTEM_FOLDERS:
-        if (folder / "data.noun").is_file():
-            return _registered(folder, str(folder))
+    for place in places():
+        is_archive = place.suffix == ".zip"
+        if zipfile.is_zipfile(place) if is_archive else os.access(place / "data.noun", os.R_OK):
+            folder = str(place if place in SYSTEM_FOLDERS else place.parents[1])
+            if folder not in nltk.data.path:  # nltk reads only below the folders on this list
+                nltk.data.path.append(folder)
+            return f"{place}/wordnet/" if is_archive else str(place)
     return None
-
-
-def _registered(folder: Path | str, root: str) -> str:
-    import nltk.data
-
-    if str(folder) not in nltk.data.path:  # nltk reads only below the folders on this list
-        nltk.data.path.append(str(folder))
-    return root
 
 
 def _read(root: str) -> WordNet:

@@ -1,12 +1,17 @@
 """Signatures, positions and sentences."""
 
+from pathlib import Path
+
 import pytest
 
+import topicwire
 from operators.lin.extracts import fitness
 from operators.lin.positions import PositionMap, default_map, hits, keywords_of
 from operators.lin.sentences import Sentence, sentences_of
 from operators.lin.signatures import Signatures, idf_of
 from operators.lin.treatments import terms_of
+from stream.archives.files import read_archives
+from stream.workers import analyser
 
 
 def test_a_signature_keeps_its_strongest_terms():
@@ -101,3 +106,10 @@ def test_tables_and_sentences_that_lean_on_others_are_poor_quotes():
     texts = "Shr 12 cts vs 10 cts in the year.", "He said that it was a grave matter.", "The ferry sank off the coast."
     table, leaning, whole = (fitness(Sentence(2, 1, 0, 0, text)) for text in texts)
     assert 0 == table < leaning < whole
+
+
+def test_queries_and_analysis_find_the_same_sentences():
+    """Queries have a splitter of their own, since analysis takes longer to load than a whole query command."""
+    for article in read_archives([str(Path(topicwire.__file__).with_name("sample.jsonl"))]):
+        starts = [start for start, _ in analyser().explain(article)["sentences"]]
+        assert [sentence.start for sentence in sentences_of(article.body)] == starts

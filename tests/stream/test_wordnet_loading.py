@@ -28,6 +28,8 @@ def bare_machine(tmp_path, monkeypatch):
     """No WordNet anywhere, and a download address that is a local folder."""
     monkeypatch.setattr("nltk.data.path", [str(tmp_path / "nltk_data")])
     monkeypatch.setattr(wordnet, "SYSTEM_FOLDERS", (tmp_path / "system",))
+    usual = wordnet.places
+    monkeypatch.setattr(wordnet, "places", lambda: (place for place in usual() if tmp_path in place.parents))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("NLTK_DATA", str(tmp_path / "mirror"))
