@@ -133,7 +133,8 @@ def first(options: argparse.Namespace, scratch: Path) -> None:
     )
     for turn in ("first", "second"):
         shutil.rmtree(state, ignore_errors=True)
-        for words in ("--help", "demo", "topics", "topic 1", "search stranded ferry passengers", "mine"):
+        table["--help"][turn] = command("--help", environment=empty)
+        for words in ("demo", "topics", "topic 1", "search stranded ferry passengers", "mine"):
             table[words.split()[0]][turn] = command(*words.split(), "--state", state, environment=empty)
         with served(state, "run", environment=empty) as service:
             table["run, until ready"][turn] = service.start
