@@ -41,12 +41,13 @@ def _noting(data, name, store, placed):
 
 def held_out(data: Data) -> None:
     sys.path.insert(0, str(Path(__file__).parents[1]))
-    from training.stories import Examples, load_all, run, train
+    from training.stories import run, train
+    from training.story_streams import load_all
 
     streams, scores = load_all(data.folder), {}
     for name in STORY_STREAMS:
         rules = train([stream for other, some in streams.items() if other != name for stream in some])
-        scores[name] = data.scorer.score(data.gold(name), run(streams[name][0], rules, Examples(), Examples()))
+        scores[name] = data.scorer.score(data.gold(name), run(streams[name][0], rules, [], []))
     table("Stories, with the rules trained without the stream", scores, CLUSTERING)
 
 

@@ -41,7 +41,7 @@ class Desk:
         log = AlertLog(store)
         self.topics = TopicKeeper(store, self.window, TopicAlerts(store, self.window.itemsets, log))
         self.repartition = Repartition(store, self.window, self.topics)
-        matcher = Matcher(store, self.window.index, rules)
+        matcher = Matcher(self.window, rules)
         self.stories = StoryKeeper(store, self.window, matcher, self.topics, StoryAlerts(store, log))
         reports = Reports(store, self.window, self.stories, analyse)
         self.subscribers = Subscribers(store, log)
@@ -73,7 +73,7 @@ class Desk:
             case Unsubscribe():
                 self.subscribers.unsubscribe(event.name)
             case Teach():
-                teaching.teach(self.store, event.lessons, self.window.index.weigh)
+                teaching.teach(self.store, event.lessons, self.window.terms.weigh)
             case Forget():
                 teaching.forget(self.store, event.beat)
             case Retain():

@@ -8,6 +8,7 @@ from operators.alerts import wording
 from operators.analysis.terms import phrase_ids
 from operators.clock import DAY
 from operators.stories.index import StoryIndex
+from operators.stories.weights import TermCounts
 from operators.topcat.itemsets import MAX_ITEMS, ItemsetCounts
 from operators.topics.homes import Homes
 from operators.topics.signature import gist_of
@@ -28,7 +29,8 @@ MAX_WATCHED = 3  # in one basket
 class Window:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.index = StoryIndex(store.head.window_start)
+        self.index = StoryIndex(store.head.window_start, store.head.positions + 1 - store.head.window_start)
+        self.terms = TermCounts()
         self.names = Coreference()
         self.genres = Genres()
         self.homes = Homes()
@@ -37,7 +39,6 @@ class Window:
         for trace in store.traces.scan(store.head.window_start):
             self.index.stage(trace)
             self._update(trace, store.entries[trace.article].story)
-        self.index.reserve()
         self.read_watch_list()
 
     def read_watch_list(self) -> None:
@@ -80,7 +81,7 @@ class Window:
             genre=genre,
             founder=False,
             terms=analysis.terms,
-            weights=self.index.weigh(analysis),
+            weights=self.terms.weigh(analysis),
             view_ends=analysis.view_ends,
             embedding=analysis.embedding,
             cohesion=b"",
@@ -175,6 +176,7 @@ class Window:
 
     def _update(self, trace: Trace, story: int) -> None:
         self.index.post(trace, story)
+        self.terms.update(trace)
         self.names.update(trace.groups[:MAX_ITEMS])
         self.genres.update(trace)
         self.homes.update(trace)
@@ -184,6 +186,7 @@ class Window:
 
     def _revert(self, trace: Trace) -> None:
         self.index.revert(trace)
+        self.terms.revert(trace)
         self.names.revert(trace.groups[:MAX_ITEMS])
         self.genres.revert(trace)
         self.homes.revert(trace)

@@ -1,152 +1,83 @@
 """Train the join and twin rules: run the tracker, collect its own decisions, refit, and repeat.
 
-    python training/stories.py DATA [--output FILE]
+    python -m training.stories DATA [--output FILE]
 
 DATA holds streams/NAME.jsonl.gz and NAME.gold.tsv for the five story streams, reuters87 and world.
 """
 
 import argparse
-import random
-import re
 import tempfile
-import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
-from operators.clock import DAY, HOUR
 from operators.desk import Desk
-from operators.stories.features import CENTROID, CONTEXT, JOIN_FEATURES, TWIN_FEATURES
-from operators.stories.index import Floats
-from operators.stories.matcher import Candidate, Matcher
+from operators.stories import features as f
+from operators.stories.matcher import Matcher
+from operators.stories.rings import EMBEDDING, Floats
 from operators.stories.rules import WEIGHTS, Network, Rules
-from state.articles import Article
-from state.inputs import Arrival
+from state.articles import CAPITALS, LEAD, STEMS
 from state.records import Story, Trace
 from state.store import Store
-from stream.archives.files import read_archives
-from stream.workers import analyse, analyser
+from stream.workers import analyse
+from training.networks import FALLING, FREE, RISING, Sample, blend, fit
+from training.story_streams import Stream, load_all
 
-STREAMS = ("incidents", "politics", "headlines", "bursts", "lookalikes")
-ROUNDS = 4
-NETWORKS = 3  # averaged into one wider network
-UNITS = 16
-SUMMARY_WORDS = 40
-SUMMARY_ARTICLES = 4_000
-WIRE_ARTICLES = 8_000
+ROUNDS = 3
+TIMES = (f.MEAN_GAP, f.LEAST_GAP, f.AGE, f.LEAST_GAP_DAYS, f.AGE_DAYS)
+DIRECTIONS = (
+    dict.fromkeys(range(f.FEATURES), RISING)
+    | dict.fromkeys((*TIMES, f.STRANGERS, f.CORPORATE_STRANGERS, f.CROWD), FALLING)
+    | dict.fromkeys(
+        (f.CORPORATE, f.COHESION, f.SIZE, f.SINGLE, f.LENGTH, f.MEMBER_LENGTH, f.BARE, f.NEAREST_BARE), FREE
+    )
+)
+# What means the same in every kind of news. A network on these alone cannot tell which stream it is in.
+PLAIN = (
+    *(f.CENTROID + STEMS, f.CENTROID + EMBEDDING, f.NEAREST + STEMS, f.RAREST + CAPITALS, f.CENTRAL + STEMS),
+    *(f.MEAN_GAP, f.LEAST_GAP, f.AGE, f.AGE_DAYS, f.CORPORATE_STRANGERS),
+)
+# Few, since one wrong merge makes the next likelier.
+TWIN = (
+    *(f.CENTROID + STEMS, f.CENTROID + LEAD, f.CENTROID + EMBEDDING, f.EVIDENCE + STEMS, f.EXCLUSIVE + STEMS),
+    *(f.SHARED_NAMES, f.TYPICAL, f.MEAN_GAP, f.LEAST_GAP, f.LENGTH),
+)
 
-
-@dataclass
-class Stream:
-    arrivals: list[Arrival]
-    gold: dict[str, str]
-    weight: float = 1.0
-
-
-@dataclass
-class Examples:
-    features: list[Floats] = field(default_factory=list)
-    targets: list[float] = field(default_factory=list)
-    weights: list[float] = field(default_factory=list)
-
-    def add(self, features: Floats, target: float, weight: float) -> None:
-        self.features.append(features)
-        self.targets.append(target)
-        self.weights.append(weight)
+Example = tuple[Floats, float, float]  # as in a Sample
 
 
 class RecordingMatcher(Matcher):
     """Notes each question put to the rules, with the answer that the gold labels give."""
 
-    def __init__(self, desk: Desk, rules: Rules, stream: Stream, joins: Examples, twins: Examples) -> None:
-        super().__init__(desk.store, desk.window.index, rules)
+    def __init__(self, desk: Desk, rules: Rules, stream: Stream, joins: list[Example], twins: list[Example]) -> None:
+        super().__init__(desk.window, rules)
         self.gold, self.joins, self.twins = stream.gold, joins, twins
         self.weight = stream.weight * (2000 / len(stream.gold)) ** 0.7  # a small stream counts nearly as much
 
-    def candidates(self, trace: Trace) -> list[Candidate]:
-        candidates = super().candidates(trace)
+    def join_features(self, trace: Trace, found: list[list[int]]) -> Floats:
+        rows = super().join_features(trace, found)
         if label := self.gold.get(str(self.store.entries[trace.article].id)):
-            for candidate in candidates:
-                if labels := self._labels(self.store.stories[candidate.story]):
-                    self.joins.add(candidate.features, labels[label] / labels.total(), self.weight)
-        return candidates
+            for row, (story, *_) in zip(rows, found, strict=True):
+                if labels := self._labels(self.store.stories[story]):
+                    self.joins.append((row, labels[label] / labels.total(), self.weight))
+        return rows
 
-    def twin_features(self, one: Story, other: Story, odds: tuple[float, float]) -> Floats:
-        features = super().twin_features(one, other, odds)
+    def twin_features(self, one: Story, other: Story) -> Floats:
+        rows = super().twin_features(one, other)
         ours, theirs = self._labels(one), self._labels(other)
         if ours and theirs:
             agreement = sum(count * theirs[label] for label, count in ours.items()) / ours.total() / theirs.total()
-            self.twins.add(features[0], agreement, self.weight)
-        return features
+            self.twins.append((rows[0], agreement, self.weight))
+        return rows
 
     def _labels(self, story: Story) -> Counter[str]:
         ids = (str(self.store.entries[number].id) for number in story.articles[-50:])
         return Counter(self.gold[given] for given in ids if given in self.gold)
 
 
-def load(data: Path, name: str) -> list[Stream]:
-    """A stream as it is, and with some articles cut to a headline or a feed summary, as real input mixes them."""
-    articles = _read(data, name)
-    gold = _gold(data, name)
-    streams = [Stream(_analysed(articles), gold)]
-    if any(article.body for article in articles):
-        chance = random.Random(name)
-        streams.append(Stream(_analysed([_cut(article, chance) for article in articles]), gold, weight=0.5))
-    return streams
-
-
-def load_companies(data: Path) -> Stream:
-    """A business wire, whose items look alike across companies. None of the labelled streams has that.
-
-    Labelled by a rule: items that mark just one company, the same one, are a story if they have the same
-    categories and come on one day, or have none and come within the same three hours.
-    """
-    articles = _read(data, "reuters87")[:WIRE_ARTICLES]
-    gold = {}
-    for article in articles:
-        marked = set(re.findall(r"<([^<>]+)>", " ".join(f"{article.title} {article.body}".upper().split())))
-        if len(marked) == 1 and "<" in article.title:
-            period = (article.published or 0) // (DAY if article.categories else 3 * HOUR)
-            gold[str(article.id)] = f"{marked.pop()} {article.categories} {period}"
-    return Stream(_analysed(articles), gold, weight=0.5)
-
-
-def load_summaries(data: Path) -> Stream:
-    """Short items on subjects that run for months, where the same names return for one event after another.
-
-    Labelled by a rule: the items of one day under one editors' heading are a story. Only the start is used,
-    which leaves the rest to test topics on.
-    """
-    articles, subjects = _read(data, "world")[:SUMMARY_ARTICLES], _gold(data, "world")
-    gold = {str(a.id): f"{subjects[str(a.id)]} {(a.published or 0) // DAY}" for a in articles if a.id in subjects}
-    return Stream(_analysed(articles), gold, weight=0.5)
-
-
-def _gold(data: Path, name: str) -> dict[str, str]:
-    return dict(line.split("\t") for line in (data / f"streams/{name}.gold.tsv").read_text().splitlines())
-
-
-def _read(data: Path, name: str) -> list[Article]:
-    return [item for item in read_archives([str(data / f"streams/{name}.jsonl.gz")]) if isinstance(item, Article)]
-
-
-def _cut(article: Article, chance: random.Random) -> Article:
-    title, body = (article.title, article.body) if article.title else article.body.partition("\n")[::2]
-    words = chance.choice((0, SUMMARY_WORDS, SUMMARY_WORDS, 3 * SUMMARY_WORDS, None))
-    return replace(article, title=title, body=body if words is None else " ".join(body.split()[:words]))
-
-
-def _analysed(articles: list[Article]) -> list[Arrival]:
-    return list(map(Arrival, articles, analyser().analyse_all(articles)))
-
-
-def run(stream: Stream, rules: Rules, joins: Examples, twins: Examples) -> dict[str, int]:
+def run(stream: Stream, rules: Rules, joins: list[Example], twins: list[Example]) -> dict[str, int]:
     """Each article's story."""
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
         desk = Desk(store, analyse, rules)
@@ -157,62 +88,34 @@ def run(stream: Stream, rules: Rules, joins: Examples, twins: Examples) -> dict[
         return {str(entry.id): entry.story for entry in store.entries.values()}
 
 
-def fit(examples: Examples, penalty: float, epochs: int) -> Network:
-    features, targets, weights = map(np.array, (examples.features, examples.targets, examples.weights))
-    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
-    # A story that is partly right is one example of each kind.
-    both = np.concatenate([weights * targets, weights * (1 - targets)])
-    kept = both > 0
-    rows = np.tile((features - mean) / scale, (2, 1))[kept].astype(np.float32)
-    labels = np.repeat([1, 0], len(targets))[kept]
-    hidden, output, bias = [], [], 0.0
-    for seed in range(NETWORKS):
-        model = MLPClassifier(
-            (UNITS,), alpha=penalty, batch_size=256, learning_rate_init=0.002, max_iter=epochs, random_state=seed
-        )
-        with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-            model.fit(rows, labels, sample_weight=both[kept] / both[kept].mean())
-        first = model.coefs_[0] / scale[:, None]
-        hidden.append(np.vstack([first, model.intercepts_[0] - mean @ first]))
-        output.append(model.coefs_[1][:, 0] / NETWORKS)
-        bias += float(model.intercepts_[1][0]) / NETWORKS
-    return Network(np.hstack(hidden).astype(np.float64), np.append(np.concatenate(output), bias).astype(np.float64))
+def fit_rules(joins: list[Example], twins: list[Example]) -> Rules:
+    """The freer a network, the better it fits these streams and the worse it does on others. So three kinds vote."""
+    sample, pairs = (Sample(*map(np.array, zip(*examples, strict=True))) for examples in (joins, twins))
+    plain, twin = ({column: DIRECTIONS[column] for column in columns} for columns in (PLAIN, TWIN))
+    parts = [(0.25, fit(sample, plain, units=8, steps=400, penalty=1e-4, seed=0))]
+    for seed in range(2):
+        for share, columns in ((0.175, DIRECTIONS), (0.2, dict.fromkeys(DIRECTIONS, FREE))):
+            parts.append((share, fit(sample, columns, units=16, steps=3000, penalty=3e-5, seed=seed)))
+    voters = [(1 / 3, fit(pairs, twin, units=6, steps=300, penalty=1e-3, seed=seed)) for seed in range(3)]
+    return Rules(blend(parts), blend(voters))
 
 
 def first_guess() -> Rules:
     """Join on the stems' centroid cosine, less for each day apart, and never merge."""
-    join = np.zeros((JOIN_FEATURES + 1, 1))
-    join[CENTROID], join[CONTEXT + 5], join[-1] = 20.0, -1.0, 2.0
-    return Rules(Network(join, np.array([1.0, -6.0])), Network(np.zeros((TWIN_FEATURES + 1, 1)), np.array([0.0, -9.0])))
-
-
-def load_all(data: Path) -> dict[str, list[Stream]]:
-    streams = {name: load(data, name) for name in STREAMS}
-    return streams | {"companies": [load_companies(data)], "summaries": [load_summaries(data)]}
+    join, never = np.zeros((2, f.FEATURES + 1, 1))
+    join[f.CENTROID + STEMS], join[f.LEAST_GAP_DAYS], join[-1] = 20.0, -1.0, 2.0
+    return Rules(Network(join, np.array([1.0, -6.0])), Network(never, np.array([0.0, -9.0])))
 
 
 def train(streams: Sequence[Stream], rounds: int = ROUNDS) -> Rules:
     rules = first_guess()
-    history: list[tuple[Examples, Examples]] = []
     for _ in range(rounds):
-        joins, twins = Examples(), Examples()
+        joins: list[Example] = []
+        twins: list[Example] = []
         for stream in streams:
             run(stream, rules, joins, twins)
-        history.append((joins, twins))
-        rules = Rules(
-            fit(_pooled(joins for joins, _ in history[-2:]), penalty=0.03, epochs=10),
-            fit(_pooled(twins for _, twins in history[-3:]), penalty=0.3, epochs=25),
-        )
+        rules = fit_rules(joins, twins)
     return rules
-
-
-def _pooled(parts: Iterable[Examples]) -> Examples:
-    pooled = Examples()
-    for part in parts:
-        pooled.features += part.features
-        pooled.targets += part.targets
-        pooled.weights += part.weights
-    return pooled
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 from operators.admission.genres import are_strangers
 from operators.admission.identity import overlap
 from operators.clock import DAY, HOUR
-from operators.stories.index import WEIGHTINGS
 from operators.stories.keeper import JOIN
 from operators.stories.matcher import Candidate
 from operators.window import Window
@@ -45,10 +44,10 @@ def near_copy(window: Window, trace: Trace, amends: bool, candidates: list[Candi
         age = abs(trace.moment - earlier.moment)
         if age > (4 * REPRINT_LIFE if amends else REPRINT_LIFE):
             continue
-        is_near_copy = cosines[STEMS * WEIGHTINGS] >= NEAR_COPY and cosines[PAIRS * WEIGHTINGS] >= NEAR_COPY - 0.15
+        is_near_copy = cosines[STEMS] >= NEAR_COPY and cosines[PAIRS] >= NEAR_COPY - 0.15
         if not trace.source or trace.source != earlier.source:
             is_full = min(trace.words, earlier.words) >= 2 * FULL_TEXT_WORDS
-            if is_full and is_near_copy and cosines[CAPITALS * WEIGHTINGS] >= NEAR_COPY:
+            if is_full and is_near_copy and cosines[CAPITALS] >= NEAR_COPY:
                 return earlier, "reprint"
             continue
         if not trace.has_body and not earlier.has_body and _are_two_pages(window, trace, earlier):
@@ -65,11 +64,11 @@ def _are_two_pages(window: Window, one: Trace, other: Trace) -> bool:
 
 def _rewrites(trace: Trace, earlier: Trace, amends: bool, candidate: Candidate, is_near_copy: bool) -> bool:
     """For two items from one source."""
-    age, lead = abs(trace.moment - earlier.moment), candidate.cosines[LEAD * WEIGHTINGS]
+    age, lead = abs(trace.moment - earlier.moment), candidate.cosines[LEAD]
     if amends and lead >= SAME_LEAD:
         return True
     if trace.has_body and earlier.has_body:
-        is_reworded = min(lead, candidate.cosines[STEMS * WEIGHTINGS]) >= REWORDED and candidate.probability >= JOIN
+        is_reworded = min(lead, candidate.cosines[STEMS]) >= REWORDED and candidate.probability >= JOIN
         return age <= (REWRITE_LIFE if is_near_copy else FLASH_LIFE) and (is_near_copy or is_reworded)
     if trace.has_body == earlier.has_body and lead < SAME_LEAD:  # two flashes: a source that sends only headlines
         return age <= FLASH_LIFE / 3 and lead >= FLASH_LEAD and candidate.probability >= JOIN

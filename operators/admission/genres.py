@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from typing import TypeVar
 
 from operators.clock import DAY
-from operators.stories.index import WEIGHTINGS, Floats
-from state.articles import PAIRS, Analysis
+from operators.stories.features import PHRASING
+from state.articles import Analysis
 from state.records import Genre, Trace
 
 Key = TypeVar("Key", bound=Hashable)
@@ -51,12 +51,12 @@ class Genres:
         return "news"
 
 
-def follows_routine(trace: Trace, earlier: Trace, cosines: Floats) -> bool:
+def follows_routine(trace: Trace, earlier: Trace, cosines: list[float]) -> bool:
     """Whether a short item is worded like a routine one from its source."""
     if earlier.genre != "routine" or trace.source != earlier.source or not trace.has_body:
         return False
     is_short = trace.words < min(2 * ROUTINE_WORDS, 3 * earlier.words)
-    return is_short and bool(cosines[PAIRS * WEIGHTINGS + 1] >= ROUTINE_PHRASING)
+    return is_short and cosines[PHRASING] >= ROUTINE_PHRASING
 
 
 def are_strangers(one: Trace, other: Trace) -> bool:

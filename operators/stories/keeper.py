@@ -1,5 +1,6 @@
 """Opens stories, adds and takes back their reports, and merges twins."""
 
+from array import array
 from bisect import bisect_left
 
 from operators.admission.genres import are_strangers, follows_routine
@@ -12,12 +13,12 @@ from state.articles import STEMS
 from state.records import Entry, Story, Trace
 from state.store import Store
 
-JOIN = 0.55  # the least probability at which a report joins a story
+JOIN = 0.47  # the least probability at which a report joins a story
 LIFE = 5 * DAY  # without a report, after which joining takes
-REOPEN = 0.85
-DRAWN = 0.05  # a story that drew a report this much is tried as a twin of the one it joined
-MERGE = 0.5
-SUSPECT = 0.4  # twins this likely are not announced twice
+REOPEN = 0.6
+DRAWN = 0.04  # a story that draws a report less is forgotten; the others are tried as twins of the one that it joins
+MERGE = 0.45, 0.55  # for a lone report, and for a large story, where a mistake costs more
+SUSPECT = 0.35  # twins this likely are not announced twice
 
 
 class StoryKeeper:
@@ -45,7 +46,7 @@ class StoryKeeper:
             best = candidates[0]
             story = self.store.stories.edit(best.story)
             entry.nearest, entry.confidence = self.store.traces[best.nearest].article, best.probability
-            trace.cohesion = best.cohesion
+            trace.cohesion = array("f", best.means).tobytes()
         else:
             story = self.open(entry.moment)
         self.enter(entry, story)
@@ -102,8 +103,9 @@ class StoryKeeper:
             other = self.store.stories[rival.story]
             if rival.probability < DRAWN or story.sealed or other.sealed or story.routine or other.routine:
                 continue
-            probability = self.matcher.twin_probability(story, other, (candidates[0].probability, rival.probability))
-            if probability >= MERGE and not (story.pinned and other.pinned and story.topic != other.topic):
+            probability = self.matcher.twin_probability(story, other)
+            needed = MERGE[1] - (MERGE[1] - MERGE[0]) / min(len(story.reports), len(other.reports))
+            if probability >= needed and not (story.pinned and other.pinned and story.topic != other.topic):
                 story = self._merge(story, other)
             elif probability >= SUSPECT:
                 for one, twin in ((story, other), (other, story)):

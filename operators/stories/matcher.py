@@ -1,81 +1,87 @@
 """Puts a report to the learned rules."""
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from operators.stories.features import join_features, twin_features
-from operators.stories.index import CHANNELS, Floats, StoryIndex
+from operators.stories.features import PROBABILITY, WIDTH, join_features, twin_features
+from operators.stories.rings import CHANNELS, Floats
 from operators.stories.rules import Rules
+from operators.window import Window
 from state.records import Story, Trace
-from state.store import Store
 
-CANDIDATES = 5
-SAMPLED_MEMBERS = 20
-KIN = 0.15
-MOST_KIN = 8
-TWIN_SAMPLES = 6, 10  # of the smaller story, and of the larger
+SAMPLED_MEMBERS = 16
+TWIN_SAMPLES = 4, 10  # of the smaller story, and of the larger
 
 
 class Candidate(NamedTuple):
     probability: float
     story: int
     nearest: int  # the position of the member most like the report
-    cosines: Floats  # to that member, by channel
-    features: Floats
-
-    @property
-    def cohesion(self) -> bytes:
-        return self.features[:CHANNELS].astype(np.float32).tobytes()
+    cosines: list[float]  # to that member, by channel
+    means: list[float]  # to all of them
 
 
 class Matcher:
-    def __init__(self, store: Store, index: StoryIndex, rules: Rules) -> None:
-        self.store = store
-        self.index = index
+    def __init__(self, window: Window, rules: Rules) -> None:
+        self.store = window.store
+        self.index = window.index
+        self.terms = window.terms
         self.rules = rules
 
     def candidates(self, trace: Trace) -> list[Candidate]:
         """The stories that a staged report might join, the likeliest first."""
-        index = self.index
-        neighbours, scores, stories = index.neighbours(trace.position)
-        if not stories:
+        found, trace.kin = self.index.near(trace.position)
+        if not found:
             return []
-        trace.kin = tuple(neighbours[:MOST_KIN][scores[:MOST_KIN] >= KIN].tolist())
-        del stories[CANDIDATES:]
+        rows = self.join_features(trace, found)
+        self.rules.join.judge(rows)
+        candidates = [
+            Candidate(probability, story[0], int(likest), rest[CHANNELS:], rest[:CHANNELS])
+            for story, (probability, likest, *rest) in zip(found, rows[:, PROBABILITY:].tolist(), strict=True)
+        ]
+        candidates.sort(reverse=True)  # a tie ends at the story's number
+        return candidates
+
+    def join_features(self, trace: Trace, found: list[list[int]]) -> Floats:
         packed: list[int] = []
-        for number in stories:
-            story = self.store.stories[number]
-            sample = self.sample(story, SAMPLED_MEMBERS)
-            packed += (number, len(story.reports), len(sample), *sample)
-        features, nearest, cosines = join_features(
-            index.reports, index.vectors, trace.position, neighbours, scores, np.array(packed, np.int64)
-        )
-        rows = zip(self.rules.join.probabilities(features), stories, nearest.tolist(), cosines, features, strict=True)
-        return sorted(map(Candidate._make, rows), reverse=True)  # a tie ends at the story's number
+        for number, neighbour, crowd in found:
+            live, sample = self._sample(self.store.stories[number], SAMPLED_MEMBERS)
+            if live > SAMPLED_MEMBERS and neighbour not in sample:
+                sample = (*sample, neighbour)
+            packed += (crowd, live, len(sample), *sample)
+        index, terms, rows = self.index, self.terms, np.empty((len(found), WIDTH))
+        join_features(index.reports, index.terms, terms.counts, terms.reports, trace.position, _packed(packed), rows)
+        return rows
 
-    def twin_probability(self, one: Story, other: Story, odds: tuple[float, float]) -> float:
-        return self.rules.twin.probabilities(self.twin_features(one, other, odds))[0]
+    def twin_probability(self, one: Story, other: Story) -> float:
+        rows = self.twin_features(one, other)
+        self.rules.twin.judge(rows)
+        return float(rows[0, PROBABILITY])
 
-    def twin_features(self, one: Story, other: Story, odds: tuple[float, float]) -> Floats:
-        if len(one.reports) > len(other.reports):
-            one, other, odds = other, one, odds[::-1]
-        smaller, larger = self.sample(one, TWIN_SAMPLES[0]), self.sample(other, TWIN_SAMPLES[1])
-        members, sizes = np.array(smaller + larger, np.int64), (len(one.reports), len(other.reports))
-        return twin_features(self.index.reports, self.index.vectors, members, len(smaller), sizes, odds)
+    def twin_features(self, one: Story, other: Story) -> Floats:
+        pair = sorted((one, other), key=lambda story: len(story.reports))
+        (few, smaller), (many, larger) = map(self._sample, pair, TWIN_SAMPLES)
+        index, terms, rows = self.index, self.terms, np.zeros((1, WIDTH))
+        samples = _packed(smaller), _packed(larger)
+        twin_features(index.reports, index.terms, terms.counts, terms.reports, samples, (few, many), rows[0])
+        return rows
 
-    def sample(self, story: Story, most: int) -> list[int]:
-        """Live members, evenly spread from the first to the latest."""
+    def _sample(self, story: Story, most: int) -> tuple[int, Sequence[int]]:
+        """How many members are live, and some of them, evenly spread from the first to the latest."""
         reports = story.reports
         first = 0 if reports[0] >= self.index.start else bisect_left(reports, self.index.start)
         live = len(reports) - first
-        if live <= most:
-            return reports[first:]
-        return list(_evenly(first, live, most)(reports))
+        return live, reports[first:] if live <= most else _evenly(first, live, most)(reports)
+
+
+def _packed(numbers: Sequence[int]) -> bytes:
+    return array("q", numbers).tobytes()
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from operators.kernel import kernel
-from operators.stories.index import Floats
+from operators.stories.features import FEATURES, PROBABILITY
+from operators.stories.rings import Floats
 
 WEIGHTS = Path(__file__).with_name("rules.npz")
 
@@ -18,9 +19,9 @@ class Network(NamedTuple):
     hidden: Floats
     output: Floats
 
-    def probabilities(self, features: Floats) -> list[float]:
-        probabilities: list[float] = _forward(self.hidden, self.output, features).tolist()
-        return probabilities
+    def judge(self, rows: Floats) -> None:
+        """Give each row its probability."""
+        _forward(self.hidden, self.output, rows)
 
 
 class Rules(NamedTuple):
@@ -47,18 +48,17 @@ class Rules(NamedTuple):
 
 
 @kernel
-def _forward(hidden: Floats, output: Floats, features: Floats) -> Floats:
+def _forward(hidden: Floats, output: Floats, rows: Floats) -> None:
     # Plain loops: a BLAS may sum in another order on another day.
-    probabilities, units = np.empty(len(features)), np.empty(hidden.shape[1])
-    for row in range(len(features)):
+    units = np.empty(hidden.shape[1])
+    for row in range(len(rows)):
         for unit in range(len(units)):
             units[unit] = hidden[-1, unit]
-        for feature in range(features.shape[1]):
-            value, weights = features[row, feature], hidden[feature]
+        for feature in range(FEATURES):
+            value, weights = rows[row, feature], hidden[feature]
             for unit in range(len(units)):
                 units[unit] += value * weights[unit]
         logit = output[-1]
         for unit in range(len(units)):
             logit += max(units[unit], 0.0) * output[unit]
-        probabilities[row] = 1 / (1 + np.exp(-logit))
-    return probabilities
+        rows[row, PROBABILITY] = 1 / (1 + np.exp(-logit))

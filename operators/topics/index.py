@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from operators.kernel import kernel
-from operators.stories.index import UNIT
+from operators.stories.weights import UNIT
 from operators.topics.likeness import compare, places_of
 from operators.topics.signature import SIGNATURE_TERMS, Packed, Signature
 from state.articles import EMBEDDING_SIZE

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from operators.kernel import helper, kernel
-from operators.stories.index import UNIT
+from operators.stories.weights import UNIT
 from operators.topics.signature import Embedding, Packed, Signature, part_of
 from state.articles import EMBEDDING_SIZE
 

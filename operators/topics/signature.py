@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from operators.analysis.terms import TERM_MASK, VIEW_SHIFT
 from operators.kernel import helper, kernel
-from operators.stories.index import UNIT, WEIGHTINGS
+from operators.stories.weights import UNIT, WEIGHTINGS
 from operators.topcat.itemsets import ItemsetCounts
 from state.articles import CAPITALS, EMBEDDING_SIZE, STEMS
 from state.records import Trace

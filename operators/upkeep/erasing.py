@@ -104,4 +104,4 @@ class Eraser:
                 teaching.forget(self.store, beat)
             elif gone:
                 lessons = [Lesson((beat,), analysis=replace(blank, fingerprint=one.fingerprint)) for one in gone]
-                teaching.teach(self.store, lessons, self.window.index.weigh)
+                teaching.teach(self.store, lessons, self.window.terms.weigh)

@@ -9,7 +9,7 @@ import pytest
 from wires import eventful
 
 from operators import window
-from operators.stories.index import BUCKETS
+from operators.stories.weights import BUCKETS, FOUNDERS, REPORTS
 from operators.topcat.itemsets import MAX_ITEMS
 from operators.topcat.mining import mine
 
@@ -44,13 +44,16 @@ def check_window(store, live):
     assert live.names.groups == Counter(
         form for trace in traces for group in trace.groups[:MAX_ITEMS] for form in group[1:]
     )
-    terms = np.frombuffer(b"".join(trace.terms for trace in traces if trace.founder), np.uint32)
-    assert np.array_equal(live.index.spread, np.bincount(terms % BUCKETS, minlength=BUCKETS))
+    founders = [trace for trace in traces if trace.founder]
+    for column, counted in ((FOUNDERS, founders), (REPORTS, traces)):
+        terms = np.frombuffer(b"".join(trace.terms for trace in counted), np.uint32)
+        assert np.array_equal(live.terms.counts[:, column], np.bincount(terms % BUCKETS, minlength=BUCKETS))
+    assert (live.terms.founders, live.terms.reports) == (len(founders), len(traces))
     rebuilt = window.Window(store)
     assert all(
         vars(getattr(live, part)) == vars(getattr(rebuilt, part)) for part in ("names", "genres", "homes", "itemsets")
     )
-    assert (live.fingerprints, live.index.founders) == (rebuilt.fingerprints, rebuilt.index.founders)
+    assert live.fingerprints == rebuilt.fingerprints
     stories = [store.entries[trace.article].story for trace in traces]
     assert live.index.stories_at([trace.position for trace in traces]) == stories
 

@@ -1,0 +1,140 @@
+"""An inverted index over each report's strongest terms, which finds the few stories that a new one might join."""
+
+import numpy as np
+
+from operators.clock import DAY
+from operators.kernel import helper, inlined, kernel
+from operators.stories.rings import POSTED_TERMS, Floats, Positions, Ring
+from operators.stories.weights import BUCKETS, UNIT
+from state.articles import LEAD, STEMS
+
+SCANNED_POSTINGS = 40  # for a report's strongest term, and two fewer for each after it
+LEAST_SCANNED = 8
+SLOTS = 4096  # over twice the reports that those caps let us meet
+NEIGHBOURS = 24
+CANDIDATES = 6
+LEAST_PROMISE = 0.04
+LEAST_SHARE = 0.25  # of the best story's promise
+KIN = 0.15
+MOST_KIN = 8
+
+
+@inlined
+def keep_best(keys: Positions, scores: Floats, count: int, key: int, score: float) -> int:
+    """Insert into a short list that is sorted by falling score; the lesser key wins a tie. Returns its new length."""
+    if count == len(keys):
+        if score < scores[count - 1] or (score == scores[count - 1] and key > keys[count - 1]):
+            return count
+        count -= 1
+    at = count
+    while at and (scores[at - 1] < score or (scores[at - 1] == score and key < keys[at - 1])):
+        keys[at], scores[at] = keys[at - 1], scores[at - 1]
+        at -= 1
+    keys[at], scores[at] = key, score
+    return count + 1
+
+
+@helper
+def choose_postings(bounds: Positions, terms: Ring, postings: Ring, position: int) -> None:
+    """The terms that stand for a report in the index: of its stems, capitals and lead."""
+    ids, weights, count = np.empty(POSTED_TERMS, np.int64), np.empty(POSTED_TERMS), 0
+    for view in range(LEAD + 1):
+        share = 0.5 if view == STEMS else 0.25
+        for offset in range(bounds[view], bounds[view + 1]):
+            term = terms[offset & (len(terms) - 1)]
+            count = keep_best(ids, weights, count, term["id"], share * (term["by_spread"] + term["by_rarity"]))
+    for i in range(POSTED_TERMS):
+        posting = postings[(position * POSTED_TERMS + i) & (len(postings) - 1)]
+        posting["term"], posting["weight"] = (ids[i], int(weights[i])) if i < count else (0, 0)
+
+
+@helper
+def link_postings(postings: Ring, latest: Positions, position: int) -> None:
+    for place in range(position * POSTED_TERMS, (position + 1) * POSTED_TERMS):
+        posting = postings[place & (len(postings) - 1)]
+        if posting["weight"]:
+            bucket = posting["term"] & (BUCKETS - 1)
+            posting["back"] = min(place - latest[bucket], 2**32 - 1)
+            latest[bucket] = place
+
+
+@kernel
+def void_postings(postings: Ring, position: int) -> None:
+    for place in range(position * POSTED_TERMS, (position + 1) * POSTED_TERMS):
+        postings[place & (len(postings) - 1)]["weight"] = 0
+
+
+@helper
+def _scan(postings: Ring, latest: Positions, position: int, start: int, met: Positions, sums: Floats) -> int:
+    """List the latest reports that share a posted term with this one, and their products. Returns how many."""
+    ring, count, walking = len(postings) - 1, 0, 0
+    slot_of = np.zeros(SLOTS, np.int16)
+    # For each chain that is still walked: its term, that term's weight, its next posting, how many are yet to find.
+    chains = np.empty((POSTED_TERMS, 4), np.int64)
+    for i in range(POSTED_TERMS):
+        own = postings[(position * POSTED_TERMS + i) & ring]
+        chains[walking, 0], chains[walking, 1] = own["term"], own["weight"]
+        chains[walking, 2] = latest[own["term"] & (BUCKETS - 1)]
+        chains[walking, 3] = max(SCANNED_POSTINGS - 2 * i, LEAST_SCANNED)
+        walking += (own["weight"] > 0) & (chains[walking, 2] >= start * POSTED_TERMS)
+    others, products, found = np.empty(SLOTS // 2, np.int64), np.empty(SLOTS // 2, np.int64), 0
+    while walking:  # all chains in step and without a branch, so that their scattered postings are fetched at once
+        chain, walking = walking, 0
+        for i in range(chain):
+            term, weight, place, wanted = chains[i, 0], chains[i, 1], chains[i, 2], chains[i, 3]
+            posting = postings[place & ring]
+            is_match = (posting["term"] == term) & (posting["weight"] > 0)
+            others[found], products[found] = place // POSTED_TERMS, weight * posting["weight"]
+            found += is_match
+            place, wanted = place - posting["back"], wanted - is_match
+            chains[walking, 0], chains[walking, 1], chains[walking, 2], chains[walking, 3] = term, weight, place, wanted
+            walking += (wanted > 0) & (place >= start * POSTED_TERMS)
+    for i in range(found):
+        slot = others[i] & (SLOTS - 1)
+        while slot_of[slot] and met[slot_of[slot] - 1] != others[i]:
+            slot = (slot + 1) & (SLOTS - 1)
+        if not slot_of[slot]:
+            met[count], sums[count] = others[i], 0.0
+            count += 1
+            slot_of[slot] = count
+        sums[slot_of[slot] - 1] += products[i] / UNIT**2
+    return count
+
+
+@kernel
+def find_stories(
+    reports: Ring, postings: Ring, latest: Positions, position: int, start: int, found: Positions, kin: Positions
+) -> tuple[int, int]:
+    """Fill `found` with the most promising stories, and `kin` with reports much like this one; return both counts.
+
+    For each story: its number, its best neighbour, and how crowded the neighbourhood is outside it.
+    """
+    rows = len(reports) - 1
+    met, sums = np.empty(SLOTS // 2, np.int64), np.empty(SLOTS // 2)
+    neighbours, scores, kept = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), 0
+    for i in range(_scan(postings, latest, position, start, met, sums)):
+        if kept < NEIGHBOURS or sums[i] >= scores[NEIGHBOURS - 1]:
+            days = abs(reports[met[i] & rows]["moment"] - reports[position & rows]["moment"]) / DAY
+            kept = keep_best(neighbours, scores, kept, met[i], sums[i] * (0.6 + 0.4 / (1 + days / 2)))
+    stories, crowd, related = np.empty(NEIGHBOURS, np.int64), 0.0, 0
+    for i in range(kept):
+        stories[i] = reports[neighbours[i] & rows]["story"]
+        crowd += scores[i]
+        if i < MOST_KIN and scores[i] >= KIN:
+            kin[i], related = neighbours[i], i + 1
+
+    # A story's promise is its best neighbour's score, and a little for each further one.
+    bests, promises, inside, count = np.empty(CANDIDATES, np.int64), np.empty(CANDIDATES), np.empty(NEIGHBOURS), 0
+    for i in range(kept):
+        if stories[i]:
+            inside[i] = scores[i]
+            for j in range(i + 1, kept):
+                if stories[j] == stories[i]:
+                    inside[i], stories[j] = inside[i] + scores[j], 0
+            count = keep_best(bests, promises, count, i, scores[i] + 0.15 * (inside[i] - scores[i]))
+    for i in range(count):
+        if promises[i] < max(LEAST_PROMISE, LEAST_SHARE * promises[0]):
+            return i, related
+        found[i, 0], found[i, 1] = stories[bests[i]], neighbours[bests[i]]
+        found[i, 2] = int(UNIT * (crowd - inside[bests[i]]) / NEIGHBOURS)
+    return count, related

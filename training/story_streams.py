@@ -1,0 +1,109 @@
+"""The labelled streams that the story rules learn from, and the forms in which they are varied."""
+
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from operators.clock import DAY, HOUR
+from state.articles import Article
+from state.inputs import Arrival
+from stream.archives.files import read_archives
+from stream.workers import analyser
+
+STREAMS = ("incidents", "politics", "headlines", "bursts", "lookalikes")
+SUMMARY_WORDS = 40
+SUMMARY_ARTICLES = 4_000
+WIRE_ARTICLES = 8_000
+THINNED_TO = 0.3
+SHARDS = 3_500
+
+
+@dataclass
+class Stream:
+    arrivals: list[Arrival]
+    gold: dict[str, str]
+    weight: float = 1.0
+
+
+def load_all(data: Path) -> dict[str, list[Stream]]:
+    streams = {name: load(data, name) for name in STREAMS}
+    return streams | {"companies": [load_companies(data)], "summaries": [load_summaries(data)]}
+
+
+def load(data: Path, name: str) -> list[Stream]:
+    """A stream as it is, then as other users would get the same news."""
+    articles, gold, chance = _read(data, name), _gold(data, name), random.Random(name)
+    whole = Stream(_analysed(articles), gold)
+    few = [arrival for arrival in whole.arrivals if chance.random() < THINNED_TO]
+    ids = {arrival.article.id for arrival in few}
+    streams = [whole, Stream(few, {given: label for given, label in gold.items() if given in ids}, weight=0.15)]
+    if any(article.body for article in articles):
+        streams.append(Stream(_analysed([_cut(article, chance) for article in articles]), gold, weight=0.2))
+        streams.append(_shattered(articles, gold, chance))
+    return streams
+
+
+def load_companies(data: Path) -> Stream:
+    """A business wire, whose items look alike across companies. None of the labelled streams has that.
+
+    Labelled by a rule: items that mark just one company, the same one, are a story if they have the same
+    categories and come on one day, or have none and come within the same three hours.
+    """
+    articles = _read(data, "reuters87")[:WIRE_ARTICLES]
+    gold = {}
+    for article in articles:
+        marked = set(re.findall(r"<([^<>]+)>", " ".join(f"{article.title} {article.body}".upper().split())))
+        if len(marked) == 1 and "<" in article.title:
+            period = (article.published or 0) // (DAY if article.categories else 3 * HOUR)
+            gold[str(article.id)] = f"{marked.pop()} {article.categories} {period}"
+    return Stream(_analysed(articles), gold, weight=0.2)
+
+
+def load_summaries(data: Path) -> Stream:
+    """Short items on subjects that run for months, where the same names return for one event after another.
+
+    Labelled by a rule: the items of one day under one editors' heading are a story. Only the start is used,
+    which leaves the rest to test topics on.
+    """
+    articles, subjects = _read(data, "world")[:SUMMARY_ARTICLES], _gold(data, "world")
+    gold = {str(a.id): f"{subjects[str(a.id)]} {(a.published or 0) // DAY}" for a in articles if a.id in subjects}
+    return Stream(_analysed(articles), gold, weight=0.2)
+
+
+def _cut(article: Article, chance: random.Random) -> Article:
+    """Down to a headline or a feed summary, as real input mixes them."""
+    title, body = (article.title, article.body) if article.title else article.body.partition("\n")[::2]
+    words = chance.choice((0, SUMMARY_WORDS, SUMMARY_WORDS, 3 * SUMMARY_WORDS, None))
+    return replace(article, title=title, body=body if words is None else " ".join(body.split()[:words]))
+
+
+def _shattered(articles: list[Article], gold: dict[str, str], chance: random.Random) -> Stream:
+    """The opening sentences of each article as other outlets' headlines, which makes large stories."""
+    shards: list[Article] = []
+    labels = {}
+    for article in articles:
+        if article.id in gold and len(shards) < SHARDS:
+            sentences = [
+                words for text in re.split(r"(?<=[.!?])\s+|\n", article.body) if len(words := text.split()) > 5
+            ]
+            for words in sentences[:7]:
+                given, title = str(len(shards)), " ".join(words[: chance.choice((10, 14, 30))])
+                published = (article.published or 0) + chance.uniform(0, 6 * HOUR)
+                shards.append(Article(given, title, source=str(chance.randrange(300)), published=published))
+                labels[given] = gold[str(article.id)]
+    return Stream(_analysed(sorted(shards, key=lambda shard: shard.published or 0)), labels, weight=0.03)
+
+
+def _gold(data: Path, name: str) -> dict[str, str]:
+    return dict(line.split("\t") for line in (data / f"streams/{name}.gold.tsv").read_text().splitlines())
+
+
+def _read(data: Path, name: str) -> list[Article]:
+    return [item for item in read_archives([str(data / f"streams/{name}.jsonl.gz")]) if isinstance(item, Article)]
+
+
+def _analysed(articles: list[Article]) -> list[Arrival]:
+    return list(map(Arrival, articles, analyser().analyse_all(articles)))
