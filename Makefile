@@ -11,7 +11,9 @@ PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 demo: wordnet
 	$(BIN)/topicwire demo
 
+# The tests start hundreds of processes, and none of them should have to compile the source.
 test: wordnet
+	@$(BIN)/python -m compileall -q topicwire stream operators state
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
@@ -36,8 +38,10 @@ wordnet: $(INSTALLED)
 		$(BIN)/python -m stream.wordnet || echo "Going on without WordNet."; \
 	}
 
+# Without the .pth file, a data folder named `state` beside a user's script would hide the package of that name.
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@echo "$(CURDIR)" > "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')/topicwire-source.pth"
 	@touch $@
 
 # BERTopic's own dependencies include PyTorch, which it can do without; the extra lists the others.

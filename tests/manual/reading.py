@@ -29,11 +29,11 @@ class Reader(ExitStack):
         self.site = self.enter_context(site())
         self.site.pages["/rss"] = self.site.pages["/other"] = rss("Harbour bridge reopens")
         self.site.pages["/ninjs"] = (ROOT / "tests/formats/samples/ninjs-3.json").read_bytes()
-        shutil.copytree(demo_store, folder / "state")
+        shutil.copytree(demo_store, folder / "news")
         self._lay_out_files()
         own = {name: value for name, value in os.environ.items() if not name.startswith("TOPICWIRE_")}
         self._environment = own | {
-            "TOPICWIRE_STATE": str(folder / "state"),
+            "TOPICWIRE_STATE": str(folder / "news"),
             "no_proxy": "*",
             "HOOK_PATH": "news",
             "AGENCY_KEY": "key",
