@@ -55,7 +55,7 @@ def rate(room: Newsroom, data: Data, stream: str) -> None:
     rehearse()
     with Tracker(room.folder / "replay") as tracker:
         started = time.process_time()
-        tracker.replay(path)
+        tracker.replay(path, workers=0)  # or a worker's time would not be counted
         spent["replay"] = time.process_time() - started
 
     (room.folder / "drop").mkdir()
