@@ -92,10 +92,10 @@ def fit_rules(joins: list[Example], twins: list[Example]) -> Rules:
     """The freer a network, the better it fits these streams and the worse it does on others. So three kinds vote."""
     sample, pairs = (Sample(*map(np.array, zip(*examples, strict=True))) for examples in (joins, twins))
     plain, twin = ({column: DIRECTIONS[column] for column in columns} for columns in (PLAIN, TWIN))
-    parts = [(0.25, fit(sample, plain, units=8, steps=400, penalty=1e-4, seed=0))]
+    parts = [(0.15, fit(sample, plain, units=8, steps=400, penalty=1e-4, seed=0))]
     for seed in range(2):
-        for share, columns in ((0.175, DIRECTIONS), (0.2, dict.fromkeys(DIRECTIONS, FREE))):
-            parts.append((share, fit(sample, columns, units=16, steps=3000, penalty=3e-5, seed=seed)))
+        for share, columns in ((0.175, DIRECTIONS), (0.25, dict.fromkeys(DIRECTIONS, FREE))):
+            parts.append((share, fit(sample, columns, units=16, steps=4000, penalty=3e-5, seed=seed)))
     voters = [(1 / 3, fit(pairs, twin, units=6, steps=300, penalty=1e-3, seed=seed)) for seed in range(3)]
     return Rules(blend(parts), blend(voters))
 

@@ -59,7 +59,7 @@ def load_companies(data: Path) -> Stream:
         if len(marked) == 1 and "<" in article.title:
             period = (article.published or 0) // (DAY if article.categories else 3 * HOUR)
             gold[str(article.id)] = f"{marked.pop()} {article.categories} {period}"
-    return Stream(_analysed(articles), gold, weight=0.2)
+    return Stream(_analysed(articles), gold, weight=0.6)
 
 
 def load_summaries(data: Path) -> Stream:
@@ -70,7 +70,7 @@ def load_summaries(data: Path) -> Stream:
     """
     articles, subjects = _read(data, "world")[:SUMMARY_ARTICLES], _gold(data, "world")
     gold = {str(a.id): f"{subjects[str(a.id)]} {(a.published or 0) // DAY}" for a in articles if a.id in subjects}
-    return Stream(_analysed(articles), gold, weight=0.2)
+    return Stream(_analysed(articles), gold, weight=0.6)
 
 
 def _cut(article: Article, chance: random.Random) -> Article:

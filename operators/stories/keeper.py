@@ -13,7 +13,7 @@ from state.articles import STEMS
 from state.records import Entry, Story, Trace
 from state.store import Store
 
-JOIN = 0.47  # the least probability at which a report joins a story
+JOIN = 0.5  # the least probability at which a report joins a story
 LIFE = 5 * DAY  # without a report, after which joining takes
 REOPEN = 0.6
 DRAWN = 0.04  # a story that draws a report less is forgotten; the others are tried as twins of the one that it joins
