@@ -158,8 +158,10 @@ def retellings(data: Data, stream: str) -> Iterator[Fields]:
     told = min((fields["body"] for fields in members), key=lambda body: abs(len(body) - length)).split()
     words = [word for fields in members for word in fields["body"].split()]
     for nth in count():
-        body = " ".join(chance.choice(words) if chance.random() < CHANGED_WORDS else word for word in told)
-        title = chance.choice(members)["title"]
+        title, body = (
+            " ".join(chance.choice(words) if chance.random() < CHANGED_WORDS else word for word in text)
+            for text in (chance.choice(members)["title"].split(), told)
+        )
         yield {"id": f"0-{nth}", "title": title, "body": body, "source": f"Outlet {nth % OUTLETS}"}
 
 

@@ -70,7 +70,7 @@ class StoryKeeper:
         story = self.store.stories.edit(entry.story)
         self.store.entries.edit(entry.number)
         entry.position, entry.genre = trace.position, trace.genre
-        trace.founder = story.articles[0] == entry.report
+        trace.founder = story.articles[0] == entry.report and trace.genre != "roundup"  # which repeats others' news
         self.window.add(trace, story.number)
         story.reports.append(trace.position)
         story.routine_reports += trace.genre != "news"
