@@ -1,8 +1,8 @@
-"""Story quality and `story.new`, on the five story streams. --held-out also trains without each stream in turn."""
+"""Story quality and `story.new`, on the five story streams. --held-out also scores news not trained on."""
 
 import sys
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from scoring import STORY_STREAMS, Data, parser, row, tracked
 
@@ -44,11 +44,19 @@ def held_out(data: Data) -> None:
     from training.stories import run, train
     from training.story_streams import load_all
 
-    streams, scores = load_all(data.folder), {}
+    streams, unseen, later = load_all(data.folder), {}, {}
     for name in STORY_STREAMS:
         rules = train([stream for other, some in streams.items() if other != name for stream in some])
-        scores[name] = data.scorer.score(data.gold(name), run(streams[name][0], rules, [], []))
-    table("Stories, with the rules trained without the stream", scores, CLUSTERING)
+        unseen[name] = data.scorer.score(data.gold(name), run(streams[name][0], rules, [], []))
+    table("Stories, with the rules trained without the stream", unseen, CLUSTERING)
+
+    middles = {name: median(one.article.published for one in some[0].arrivals) for name, some in streams.items()}
+    rules = train([stream.before(middles[name]) for name, some in streams.items() for stream in some])
+    for name in STORY_STREAMS:
+        seen = streams[name][0].before(middles[name]).gold
+        gold = {given: label for given, label in data.gold(name).items() if given not in seen}
+        later[name] = data.scorer.score(gold, run(streams[name][0], rules, [], []))
+    table("Stories in the second halves, with the rules trained on the first", later, CLUSTERING)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from stream.workers import analyse
 from training.networks import FALLING, FREE, RISING, Sample, blend, fit
 from training.story_streams import Stream, load_all
 
-ROUNDS = 3
+ROUNDS = 4
 TIMES = (f.MEAN_GAP, f.LEAST_GAP, f.AGE, f.LEAST_GAP_DAYS, f.AGE_DAYS)
 DIRECTIONS = (
     dict.fromkeys(range(f.FEATURES), RISING)

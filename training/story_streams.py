@@ -1,5 +1,7 @@
 """The labelled streams that the story rules learn from, and the forms in which they are varied."""
 
+import gzip
+import json
 import random
 import re
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ STREAMS = ("incidents", "politics", "headlines", "bursts", "lookalikes")
 SUMMARY_WORDS = 40
 SUMMARY_ARTICLES = 4_000
 WIRE_ARTICLES = 8_000
+EVERYDAY = {"usa", "uk", "earn", "acq"}
 THINNED_TO = 0.3
 SHARDS = 3_500
 
@@ -27,31 +30,39 @@ class Stream:
     gold: dict[str, str]
     weight: float = 1.0
 
+    def part(self, arrivals: list[Arrival], weight: float) -> "Stream":
+        ids = {arrival.article.id for arrival in arrivals}
+        return Stream(arrivals, {given: label for given, label in self.gold.items() if given in ids}, weight)
+
+    def before(self, time: float) -> "Stream":
+        return self.part([arrival for arrival in self.arrivals if (arrival.article.published or 0) < time], self.weight)
+
 
 def load_all(data: Path) -> dict[str, list[Stream]]:
     streams = {name: load(data, name) for name in STREAMS}
-    return streams | {"companies": [load_companies(data)], "summaries": [load_summaries(data)]}
+    return streams | {"wire": [load_wire(data)], "summaries": [load_summaries(data)]}
 
 
 def load(data: Path, name: str) -> list[Stream]:
     """A stream as it is, then as other users would get the same news."""
     articles, gold, chance = _read(data, name), _gold(data, name), random.Random(name)
     whole = Stream(_analysed(articles), gold)
-    few = [arrival for arrival in whole.arrivals if chance.random() < THINNED_TO]
-    ids = {arrival.article.id for arrival in few}
-    streams = [whole, Stream(few, {given: label for given, label in gold.items() if given in ids}, weight=0.15)]
+    streams = [whole, whole.part([arrival for arrival in whole.arrivals if chance.random() < THINNED_TO], weight=0.15)]
     if any(article.body for article in articles):
         streams.append(Stream(_analysed([_cut(article, chance) for article in articles]), gold, weight=0.2))
         streams.append(_shattered(articles, gold, chance))
     return streams
 
 
-def load_companies(data: Path) -> Stream:
-    """A business wire, whose items look alike across companies. None of the labelled streams has that.
+def load_wire(data: Path) -> Stream:
+    """A business wire: look-alike items on many companies, and unrelated ones on one country.
 
-    Labelled by a rule: items that mark just one company, the same one, are a story if they have the same
-    categories and come on one day, or have none and come within the same three hours.
+    Labelled by a rule. Items that mark just one company, the same one, are a story if they have the same categories
+    and come on one day, or have none and come within the same three hours. Items that mark none are a story if they
+    have the same place and category in the same two days, and neither is one that the wire covers all the time.
     """
+    with gzip.open(data / "streams/reuters87.jsonl.gz") as lines:
+        places = {fields["id"]: fields.get("places", [])[:1] for fields in map(json.loads, lines)}
     articles = _read(data, "reuters87")[:WIRE_ARTICLES]
     gold = {}
     for article in articles:
@@ -59,6 +70,8 @@ def load_companies(data: Path) -> Stream:
         if len(marked) == 1 and "<" in article.title:
             period = (article.published or 0) // (DAY if article.categories else 3 * HOUR)
             gold[str(article.id)] = f"{marked.pop()} {article.categories} {period}"
+        elif not marked and len(keys := {*places[article.id], *article.categories[:1]} - EVERYDAY) == 2:
+            gold[str(article.id)] = f"{sorted(keys)} {(article.published or 0) // (2 * DAY)}"
     return Stream(_analysed(articles), gold, weight=0.6)
 
 
