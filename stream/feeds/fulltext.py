@@ -35,7 +35,7 @@ class _Screen(HtmlTarget):
 
 def require() -> None:
     if find_spec("trafilatura") is None:
-        raise TopicwireError("Fetching full text needs an extra: pip install 'topicwire[fulltext]'.")
+        raise TopicwireError("Fetching full text needs an extra: in topicwire's source, pip install '.[fulltext]'.")
 
 
 async def with_full_text(articles: list[Article], http: Http, lanes: Lanes, deadline: float) -> list[Article]:
