@@ -14,8 +14,10 @@ from state.records import Entry, Story, Trace
 from state.store import Store
 
 JOIN = 0.5  # the least probability at which a report joins a story
-LIFE = 5 * DAY  # without a report, after which joining takes
-REOPEN = 0.6
+LIFE = 5 * DAY
+REOPEN = 0.6  # what joining takes when a story has had no report for that long
+GROWN = 8  # a story of this many reports is spent at that age, or a running subject would be one endless story
+REVIVE = 0.95  # what joining it takes then
 DRAWN = 0.04  # a story that draws a report less is forgotten; the others are tried as twins of the one that it joins
 MERGE = 0.45, 0.55  # for a lone report, and for a large story, where a mistake costs more
 SUSPECT = 0.35  # twins this likely are not announced twice
@@ -52,7 +54,7 @@ class StoryKeeper:
         self.enter(entry, story)
         self.count(entry, trace)
         if entry.nearest:
-            story = self._merge_twins(story, candidates)
+            story = self._merge_twins(story, candidates, trace.moment)
         self.alerts.consider(story, entry, trace)
 
     def open(self, moment: float) -> Story:
@@ -89,19 +91,22 @@ class StoryKeeper:
         nearest = self.store.traces[candidate.nearest]
         if candidate.probability < DRAWN and trace.has_body == nearest.has_body:  # a flash may yet be its rewrite
             return False
-        if candidate.probability < REOPEN and trace.moment - self.store.stories[candidate.story].last > LIFE:
+        story = self.store.stories[candidate.story]
+        if candidate.probability < REOPEN and trace.moment - story.last > LIFE:
+            return False
+        if candidate.probability < REVIVE and _is_spent(story, trace.moment):
             return False
         if trace.template and trace.template == nearest.template and are_strangers(trace, nearest):
             return False  # one headline, word for word, about someone or somewhere else
-        if len(self.store.stories[candidate.story].reports) == 1 and _share_one_word(trace, nearest):
+        if len(story.reports) == 1 and _share_one_word(trace, nearest):
             return False
         # Routine items look alike whoever they are about, so there the subject decides.
         return trace.genre == nearest.genre == "news" or _same_subject(trace, nearest)
 
-    def _merge_twins(self, story: Story, candidates: list[Candidate]) -> Story:
+    def _merge_twins(self, story: Story, candidates: list[Candidate], moment: float) -> Story:
         for rival in candidates[1:3]:
             other = self.store.stories[rival.story]
-            if rival.probability < DRAWN or story.sealed or other.sealed or story.routine or other.routine:
+            if rival.probability < DRAWN or any(s.sealed or s.routine or _is_spent(s, moment) for s in (story, other)):
                 continue
             probability = self.matcher.twin_probability(story, other)
             needed = MERGE[1] - (MERGE[1] - MERGE[0]) / min(len(story.reports), len(other.reports))
@@ -132,6 +137,10 @@ class StoryKeeper:
         kept.twin = next((twin for twin in (kept.twin, gone.twin) if twin not in (0, kept.number, gone.number)), 0)
         self.store.stories.put(gone.number, Story(gone.number, gone.first, gone.last, merged_into=kept.number))
         return kept
+
+
+def _is_spent(story: Story, moment: float) -> bool:
+    return len(story.reports) >= GROWN and moment - story.first > LIFE
 
 
 def _share_one_word(one: Trace, other: Trace) -> bool:

@@ -3,11 +3,13 @@
 import random
 import runpy
 from collections import Counter
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 from wires import FERRY, NOUNS, item
 
+import topicwire
 from operators.stories import features
 from operators.stories.postings import keep_best
 from operators.stories.rings import TERM, regrown
@@ -26,6 +28,12 @@ def test_a_story_that_fills_the_stream_stays_one(tracker):
     tracker.add([retold(chance, nth, nth / 50) for nth in range(1500)])
     [(_, largest)] = Counter(placed.story for placed in tracker.assignments()).most_common(1)
     assert largest > 0.97 * 1500
+
+
+def test_a_subject_that_runs_for_weeks_is_a_series_of_stories(tracker):
+    tracker.replay(Path(topicwire.__file__).with_name("sample.jsonl"))
+    spans = [story.last - story.first for story in tracker.stories(limit=1000)]
+    assert timedelta(days=2) < max(spans) < timedelta(days=7)
 
 
 def test_a_tie_between_neighbours_does_not_depend_on_which_is_met_first():
