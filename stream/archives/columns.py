@@ -75,10 +75,11 @@ def columns_among(keys: tuple[object, ...], layout: Layout) -> Columns:
 
 
 def _meaning(name: str) -> tuple[str, float]:
+    """A time that is said to be in UTC goes just before the bare name, which may be local; other qualifiers behind."""
     if name in _MEANINGS:
         return _MEANINGS[name]
     field, rank = _MEANINGS.get(_QUALIFIERS.sub("", name), ("", 0))
-    return field, rank + 0.5  # just behind the bare name
+    return field, rank + (-0.5 if name.endswith(("utc", "gmt")) else 0.5)
 
 
 def _keys_named(name: str, keys: tuple[object, ...]) -> tuple[object, ...]:

@@ -72,6 +72,17 @@ def test_a_qualified_column_name_is_known(header):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"date": "2016-06-29T08:00:00", "date_gmt": "2016-06-29T12:00:00", "title": {"rendered": "Ferry"}}]',
+        "Date,Time,Date (UTC),Time (UTC),Title\n2016-06-30,01:00,2016-06-29,12:00,Ferry",
+    ],
+)
+def test_a_time_in_utc_goes_before_the_local_one(text):
+    assert read(text).articles[0].published == DAY + 12 * 3600
+
+
 def test_an_export_of_mongodb_keeps_its_ids():
     assert read('{"_id": {"$oid": "5f1d"}, "title": "Ferry aground"}').articles[0].id == "5f1d"
 
