@@ -53,10 +53,11 @@ class ChatReceiver:
             logging.getLogger(name).propagate = False
         # With a timeout of its own, Apprise sends from a shared pool, where a call that it gave up on goes on.
         service = apprise.Apprise.instantiate(self._url, apprise.AppriseAsset(async_mode=False, service_timeout=0))
+        scheme = self._url.partition(":")[0].lower()
         if service is None:
-            raise TopicwireError(f"Apprise cannot read this {self._url.partition(':')[0]}:// URL.")
+            raise TopicwireError(f"Apprise cannot read this {scheme}:// URL.")
         if len(service) > 1:  # Apprise tells only that one of them failed, so every retry would repeat it to the rest
-            raise TopicwireError(f"This URL names {len(service)} channels or addresses; give each a URL of its own.")
+            raise TopicwireError(_one_target_each(scheme, len(service)))
         service.overflow_mode = apprise.OverflowMode.TRUNCATE  # escapes may lengthen what we have shortened
         return service
 
@@ -74,6 +75,20 @@ class ChatReceiver:
             with sender.notify(body or title, title, body_format=apprise.NotifyFormat.TEXT) as result:
                 self._used = datetime.now()
                 return bool(result)
+
+
+def _one_target_each(scheme: str, targets: int) -> str:
+    """The URL itself holds secrets, so the advice shows only how it should end."""
+    if scheme in ("mailto", "mailtos"):
+        return (
+            f"This URL names {targets} addresses, and only one may be `to`. Put the others in `cc` or `bcc`, as in "
+            f"{scheme}://…?to=ann@example.org&cc=bob@example.org,eve@example.org, or give each a URL of its own."
+        )
+    sign = "#" if scheme == "slack" else ""
+    return (
+        f"This URL names {targets} channels or addresses. Write it once for each, as in {scheme}://…/{sign}first and "
+        f"{scheme}://…/{sign}second, and give them all as receivers: repeat --to, or list them in `to`."
+    )
 
 
 def body_of(event: Event, room: int) -> str:

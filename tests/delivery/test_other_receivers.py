@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 import subprocess
 import sys
 import time
@@ -59,11 +60,21 @@ async def test_chat_goes_on_when_the_clocks_go_back(inbox, monkeypatch):
     assert len(inbox.taken) == 2 and sum(pauses) < 60
 
 
+@pytest.mark.parametrize(
+    ("start", "several", "examples"),
+    [
+        ("mailto://desk:secret@example.org", "?to=a@example.org,b@example.org", 1),
+        ("slack://xoxb-1-secret", "/#a/#b", 2),
+    ],
+)
 @in_loop
-async def test_a_url_with_several_channels_is_refused():
-    await ChatReceiver("ntfy://127.0.0.1/one?mode=private", trusted=True).check()
-    with pytest.raises(TopicwireError, match="2 channels"):
-        await ChatReceiver("ntfy://127.0.0.1/one/two?mode=private", trusted=True).check()
+async def test_a_url_with_several_targets_is_refused_with_what_to_write_instead(start, several, examples):
+    with pytest.raises(TopicwireError, match="names 2 ") as refusal:
+        await ChatReceiver(start + several, trusted=True).check()
+    endings = re.findall(r"://…(\S+)\b", str(refusal.value))
+    assert len(endings) == examples and "secret" not in str(refusal.value)
+    for ending in endings:
+        await ChatReceiver(start + ending, trusted=True).check()
 
 
 def test_a_service_that_hangs_does_not_keep_the_process_alive(inbox):
