@@ -66,6 +66,7 @@ class Desk:
                 self._advance(event.time)
             case SetBack():
                 set_back(self.store, self.window, event.time)
+                self.sweeper.follow_clock()
             case Reject():
                 rejects.keep(self.store, event)
             case Subscribe():

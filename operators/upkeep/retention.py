@@ -12,6 +12,7 @@ from operators.upkeep.removal import Removal, report_of
 from state.articles import Article
 from state.records import Entry
 from state.store import Store
+from state.upkeep import Retention
 
 TRUSTED_LEAD = DAY  # a clock further than this past the newest article may be wrong, and removing cannot be undone
 MOST_A_SWEEP = 500  # of each kind
@@ -24,7 +25,11 @@ class Sweeper:
     def __init__(self, store: Store, removal: Removal) -> None:
         self.store = store
         self.removal = removal
-        self.state = store.head.upkeep.retention
+
+    @property
+    def state(self) -> Retention:
+        """Looked up each time, since a step that fails gives the store a new head."""
+        return self.store.head.upkeep.retention
 
     def keep(self, days: float) -> None:
         """Set the retention, or end it with 0. A sweep falls due at once."""
@@ -45,10 +50,13 @@ class Sweeper:
             state.dated = head.entries, article.published
         elif not state.dated[1] or head.entries > state.dated[0] + UNDATED_RUN:
             state.newest = head.clock.now
-        # The clock may have been set back.
-        state.newest, state.oldest, state.swept = (
-            min(time, head.clock.now) for time in (state.newest, state.oldest, state.swept)
-        )
+        self.follow_clock()
+
+    def follow_clock(self) -> None:
+        """It may have gone back, and a horizon that stayed ahead of it would turn all news away."""
+        state, now = self.state, self.store.head.clock.now
+        state.newest, state.oldest, state.swept = (min(time, now) for time in (state.newest, state.oldest, state.swept))
+        state.horizon = state.horizon and min(state.horizon, now - state.days * DAY)
 
     def is_too_old(self, article: Article) -> bool:
         """Such an article is not stored, or a feed or a second replay would bring back what has been removed."""
@@ -115,6 +123,10 @@ class Sweeper:
         is_later = entry.moment == self.store.articles[entry.number].embargo or entry.moment > self.store.head.clock.now
         return is_later and len(self.state.spared) < MOST_SPARED
 
+    def _is_young(self, time: float) -> bool:
+        """A stamp far ahead, from a clock that has since been set back, must not hold up all that follows it."""
+        return self.state.horizon <= time <= self.state.swept + self.state.days * DAY
+
     def _alerts(self) -> float:
         store, state, upkeep = self.store, self.state, self.store.head.upkeep
         skipped = dict(upkeep.skipped)
@@ -123,7 +135,7 @@ class Sweeper:
                 return inf
             number = state.alert + 1
             if alert := store.alerts.find(number):
-                if state.horizon <= alert.time <= state.swept:
+                if self._is_young(alert.time):
                     return alert.time
                 store.alerts.remove(number)
                 upkeep.absent_alerts += 1
@@ -136,7 +148,7 @@ class Sweeper:
             if (arrival := rejects.arrivals(store).find(state.reject + 1)) is None:
                 return inf
             # A replay sets its bad lines aside before the stream has a time.
-            if state.horizon <= (time := arrival.time or state.began) <= state.swept:
+            if self._is_young(time := arrival.time or state.began):
                 return time
             state.reject += 1
             rejects.arrivals(store).remove(state.reject)

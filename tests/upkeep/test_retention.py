@@ -6,6 +6,9 @@ from wires import START, Wire, at, eventful, everything, ferry, item, places, wr
 
 import topicwire
 from operators.upkeep import retention
+from state.inputs import Retain, SetBack, Tick
+from state.store import Store
+from stream.loop import Loop
 from topicwire import NotFoundError, Reader, TopicwireError, Tracker
 from topicwire.queries import coverage, overview
 
@@ -132,6 +135,38 @@ def test_a_clock_that_leaps_ahead_of_the_news_removes_at_most_a_day_early(tracke
     tracker.tick(START + timedelta(days=4000))
     tracker.add([{"id": "undated", "title": "Dam bursts"}, *noise(5, 1)])
     assert tracker.status().expired == 0
+
+
+def test_news_is_kept_again_once_a_fast_clock_is_set_back(tmp_path):
+    with Store(tmp_path) as store:
+        now = START.timestamp()
+        Loop(store).step([Tick(now + 4000 * 86_400), Retain(7.0), SetBack(now)])
+    with Tracker(tmp_path) as tracker:
+        assert tracker.retention().horizon == START - timedelta(days=7)
+        tracker.add(noise(0, 3))
+        assert len(places(tracker)) == 12
+        tracker.add(noise(3, 9))
+        assert tracker.status().expired > 12
+
+
+def test_an_alert_that_is_a_little_ahead_of_the_clock_is_not_old(tmp_path):
+    with Tracker(tmp_path) as tracker:
+        [alert] = tracker.add(ferry(0, urgency=1))
+    with Store(tmp_path) as store:
+        Loop(store).step([SetBack(alert.time.timestamp() - 3600), Retain(90.0)])
+    with Reader(tmp_path) as reader:
+        assert [one.id for one in reader.alerts()] == [alert.id]
+
+
+def test_ending_it_is_stored_also_after_a_step_that_failed(tmp_path):
+    with Store(tmp_path) as store:
+        loop = Loop(store)
+        loop.step([Retain(7.0)])
+        with pytest.raises(NotFoundError):
+            loop.step([], alongside=lambda store: store.topic(1))
+        loop.step([Retain(0.0)])
+    with Reader(tmp_path) as reader:
+        assert reader.retention().days is None
 
 
 def test_a_wrong_first_date_costs_nothing(tracker):
