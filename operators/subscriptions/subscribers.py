@@ -46,8 +46,9 @@ class Subscribers:
         """Give the alerts past a number their audience."""
         store = self.store
         readers = store.shelf("readers", list[str])  # an article -> the subscriptions that were alerted on it
-        for number in range(after + 1, store.head.alerts + 1):
-            alert = store.alerts.edit(number)
+        # Over a long gap in the stream, one input can both raise an alert and let it expire.
+        for alert in filter(None, map(store.alerts.find, range(after + 1, store.head.alerts + 1))):
+            store.alerts.edit(alert.number)
             if alert.type in NOTICES:
                 audience = {name for article in alert.former for name in readers.find(article) or ()}
             elif self.live:

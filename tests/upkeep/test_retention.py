@@ -6,8 +6,9 @@ from wires import START, Wire, at, eventful, everything, ferry, item, places, wr
 
 import topicwire
 from operators.upkeep import retention
-from state.inputs import Retain, SetBack, Tick
+from state.inputs import Retain, SetBack, Subscribe, Tick
 from state.store import Store
+from state.subscriptions import Subscription, SubscriptionSpec
 from stream.loop import Loop
 from topicwire import NotFoundError, Reader, TopicwireError, Tracker
 from topicwire.queries import coverage, overview
@@ -156,6 +157,15 @@ def test_an_alert_that_is_a_little_ahead_of_the_clock_is_not_old(tmp_path):
         Loop(store).step([SetBack(alert.time.timestamp() - 3600), Retain(90.0)])
     with Reader(tmp_path) as reader:
         assert [one.id for one in reader.alerts()] == [alert.id]
+
+
+def test_an_alert_may_be_raised_and_expire_within_one_gap_in_the_news(tmp_path):
+    with Store(tmp_path) as store:
+        Loop(store).step([Subscribe(Subscription(SubscriptionSpec("desk"), (), True, False)), Retain(3.0)])
+    with Tracker(tmp_path) as tracker:
+        tracker.add([*noise(0, 1), ferry(0, urgency=1, embargo=at(48)), *noise(30, 1)])
+        assert (tracker.status().last_alert, tracker.status().alerts) == (1, 0)
+        assert len(places(tracker)) == 4
 
 
 def test_ending_it_is_stored_also_after_a_step_that_failed(tmp_path):
