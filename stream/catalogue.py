@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from math import inf, log
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +19,6 @@ from state.store import Store
 from state.table import Table
 from state.topics import Topic
 
-Record = TypeVar("Record")
 Subject = Literal["entries", "stories", "topics"]
 Facet = tuple[str, str | int]
 Row = tuple[int, int, float]  # kind, size and mark
@@ -57,11 +56,6 @@ class Sheet(Struct, array_like=True, gc=False):
     @property
     def marks(self) -> "memoryview[float]":
         return memoryview(self.packed_marks).cast("d")
-
-
-def changes(table: Table[Record]) -> dict[int, Record | None]:
-    """What the next commit will write."""
-    return table.changes
 
 
 def update(store: Store) -> None:
