@@ -65,7 +65,8 @@ class Desk:
                 self.store.head.clock.dates += 2  # a stamp needs no second
                 self._advance(event.time)
             case SetBack():
-                set_back(self.store, self.window, event.time)
+                for article in set_back(self.store, self.window, event.time):
+                    self.gate.recall(article)
                 self.sweeper.follow_clock()
             case Reject():
                 rejects.keep(self.store, event)

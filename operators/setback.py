@@ -8,11 +8,11 @@ from operators.window import Window
 from state.store import Store
 
 
-def set_back(store: Store, window: Window, time: float) -> None:
-    """Every later time that a decision may yet read becomes this one."""
+def set_back(store: Store, window: Window, time: float) -> list[int]:
+    """Every later time that a decision may yet read becomes this one. Returns the articles of the stories concerned."""
     head = store.head
     if head.clock.now <= time:
-        return
+        return []
     head.clock.now, head.clock.doubted = time, None
     head.majors = [min(major, time) for major in head.majors]
     head.days = [(day, reports) for day, reports in head.days if day <= time // DAY]
@@ -34,3 +34,4 @@ def set_back(store: Store, window: Window, time: float) -> None:
         if told := topic.told:
             told.turns = {kind: min(when, time) for kind, when in told.turns.items()}
             told.major_change = told.major_change and min(told.major_change, time)
+    return sorted(article for story in stories for article in store.stories[story].articles)

@@ -80,10 +80,21 @@ class Gate:
                 self.notices.linked(entry, analysis.amends, relinked)
             self.on_shown(entry)
             return
+        self._hide(entry, was, stored)
+
+    def _hide(self, entry: Entry, was: Entry, stored: Article) -> None:
         self.reports.hide(entry)
         self.notices.revised(entry, was, stored)
-        if entry.state == "embargoed" and article.embargo is not None:
-            insort(store.head.embargoes, (article.embargo, number))
+        if entry.state == "embargoed" and (embargo := self.store.articles[entry.number].embargo) is not None:
+            insort(self.store.head.embargoes, (embargo, entry.number))
+
+    def recall(self, number: int) -> None:
+        """Put an article back under its embargo, if only a clock that was fast had ended that."""
+        entry, article = self.store.entries[number], self.store.articles[number]
+        if entry.state == "live" and self._state_of(article) == "embargoed":
+            was = replace(entry)
+            self.store.entries.edit(number).state = "embargoed"
+            self._hide(entry, was, article)
 
     def due(self) -> float:
         embargoes = self.store.head.embargoes

@@ -324,6 +324,25 @@ def test_a_store_recovers_from_a_start_under_a_fast_clock(tmp_path, web, machine
     assert "is set back" in caplog.text
 
 
+def test_an_embargo_that_a_fast_clock_ended_holds_again(tmp_path, web, machine):
+    async def wrong(live):
+        await live.post(flash("held", "Central bank doubles interest rates", embargo=machine.at(HOUR)))
+        assert await live.state_of("held") == "live"
+
+    async def right(live):
+        await live.post(flash("dam", "Dam bursts above Port Selwyn"))
+        assert await live.state_of("held") == "embargoed"
+        assert "article.retracted" in await live.service.ask(lambda store: [one.type for one in store.alerts.scan()])
+        machine.passed = 2 * HOUR
+        await live.post(flash("ferry", "Ferry runs aground"))
+        assert await live.state_of("held") == "live"
+
+    machine.error = 5 * HOUR
+    run(tmp_path, web, wrong)
+    machine.error = 0
+    run(tmp_path, web, right)
+
+
 def test_a_start_under_a_slow_clock_goes_on_from_the_time_of_the_news(tmp_path, web, machine):
     async def post(live):
         await live.post(flash(str(machine.error), f"Dam bursts above {wire.word()}", published=machine.at()))
