@@ -1,5 +1,6 @@
 """Archives as a source for the loop."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -8,7 +9,9 @@ from itertools import islice
 from msgspec import Struct
 
 from operators.admission.identity import digest
+from operators.clock import DAY
 from state.articles import Article, Reject
+from state.errors import TopicwireError
 from state.inputs import Tick
 from stream.archives.files import last_saved, read_archives
 from stream.archives.layout import USUAL, Layout
@@ -47,7 +50,10 @@ def replay(
 ) -> Replayed:
     """Track the articles in time order, and index them. The store knows what it has seen, so a rerun resumes."""
     store = loop.store
-    with Crew() as crew, in_time_order(_hiring(crew, workers, read_archives(paths, layout))) as archive:
+    items = read_archives(paths, layout)
+    if store.head.upkeep.retention.days:
+        items = _refusing_the_future(items)
+    with Crew() as crew, in_time_order(_hiring(crew, workers, items)) as archive:
         progress = Replayed(archive.total, rejected=archive.rejected, undated=archive.undated)
         rejects = archive.rejects()
         while some := list(islice(rejects, BATCH_ARTICLES)):
@@ -83,6 +89,20 @@ def replay(
                 if on_progress:
                     on_progress(progress)
     return progress
+
+
+def _refusing_the_future(items: Iterable[Article | Reject]) -> Iterator[Article | Reject]:
+    """Two such dates would take the clock with them, and a retention would then remove all that is of today."""
+    tomorrow, early = time.time() + DAY, []
+    for item in items:
+        if isinstance(item, Article) and (item.published or 0) > tomorrow:
+            early.append(repr(item.title[:60] if item.id is None else item.id))
+            if len(early) > 1:
+                raise TopicwireError(
+                    f"The articles {' and '.join(early)} are dated in the future, so the retention would remove "
+                    "others too soon. Nothing was read in: mend the dates, or turn the retention off."
+                )
+        yield item
 
 
 def _hiring(crew: Crew, workers: int | None, items: Iterable[Article | Reject]) -> Iterator[Article | Reject]:
