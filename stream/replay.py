@@ -1,10 +1,12 @@
 """Archives as a source for the loop."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -13,6 +15,7 @@ from operators.clock import DAY
 from state.articles import Article, Reject
 from state.errors import TopicwireError
 from state.inputs import Tick
+from state.store import Store
 from stream.archives.files import last_saved, read_archives
 from stream.archives.layout import USUAL, Layout
 from stream.archives.ordering import in_time_order
@@ -26,6 +29,8 @@ BATCH_ARTICLES = 500
 BATCH_CHARACTERS = 4_000_000
 ARTICLES_PER_WORKER = 1_500  # fewer would not repay its start
 MOST_WORKERS = 4  # about as many as one desk keeps busy
+
+Item = TypeVar("Item", bound=Article | Reject)
 
 
 class Replayed(Struct):
@@ -50,9 +55,7 @@ def replay(
 ) -> Replayed:
     """Track the articles in time order, and index them. The store knows what it has seen, so a rerun resumes."""
     store = loop.store
-    items = read_archives(paths, layout)
-    if store.head.upkeep.retention.days:
-        items = _refusing_the_future(items)
+    items = refusing_the_future(store, read_archives(paths, layout))
     with Crew() as crew, in_time_order(_hiring(crew, workers, items)) as archive:
         progress = Replayed(archive.total, rejected=archive.rejected, undated=archive.undated)
         rejects = archive.rejects()
@@ -91,15 +94,17 @@ def replay(
     return progress
 
 
-def _refusing_the_future(items: Iterable[Article | Reject]) -> Iterator[Article | Reject]:
+def refusing_the_future(store: Store, items: Iterable[Item]) -> Iterator[Item]:
     """Two such dates would take the clock with them, and a retention would then remove all that is of today."""
-    tomorrow, early = time.time() + DAY, []
+    head = store.head
+    tomorrow = time.time() + DAY if head.upkeep.retention.days else math.inf
+    early = ["one that came before"] if head.clock.doubted and head.clock.doubted[0] > tomorrow else []
     for item in items:
-        if isinstance(item, Article) and (item.published or 0) > tomorrow:
+        if isinstance(item, Article) and (item.published or 0) > tomorrow and store.seen.find(digest(item)) is None:
             early.append(repr(item.title[:60] if item.id is None else item.id))
             if len(early) > 1:
                 raise TopicwireError(
-                    f"The articles {' and '.join(early)} are dated in the future, so the retention would remove "
+                    f"Two articles are dated in the future ({' and '.join(early)}), so the retention would remove "
                     "others too soon. Nothing was read in: mend the dates, or turn the retention off."
                 )
         yield item

@@ -44,7 +44,8 @@ class Tracker(Reader, Editor, Teacher):
 
     def add(self, articles: Fields | Iterable[Fields]) -> list[Alert]:
         """Track one article or several, in the plain form and in the order given. Returns the alerts they raised."""
-        parsed = [parse_article(fields) for fields in ([articles] if isinstance(articles, Mapping) else articles)]
+        given = map(parse_article, [articles] if isinstance(articles, Mapping) else articles)
+        parsed = list(replay.refusing_the_future(self._store, given))
         return self._apply(one for batch in replay.batches(parsed) for one in map(Arrival, batch, analyse_all(batch)))
 
     def replay(
