@@ -183,6 +183,7 @@ def _open(path: Path, access: AccessType) -> Rdict:
 def _options() -> Options:
     options = Options(raw_mode=True)
     options.set_compression_type(DBCompressionType.lz4())
+    options.set_write_buffer_size(32 << 20)  # whoever opens a live store to read must first replay as much
     options.set_keep_log_file_num(2)
     options.set_max_log_file_size(4 << 20)  # these two files otherwise grow for as long as the process runs
     options.set_max_manifest_file_size(16 << 20)
