@@ -75,7 +75,7 @@ def rates(options: argparse.Namespace, peers: Peers, our_rate: float) -> None:
     for peer in options.peers:
         name, prefix, how = {
             "tf-idf": ("tfidf_single_pass", None, "all of it"),
-            "TextClust": ("textclust_default", options.prefix, f"the first {options.prefix:,}, at its defaults"),
+            "TextClust": ("textclust_default", None, "all of it, at its defaults"),  # it slows as it goes
             "MiniLM": ("minilm_single_pass", options.prefix, f"the first {options.prefix:,}"),
             "BERTopic": ("bertopic_default", options.prefix, f"the first {options.prefix:,}, at its defaults"),
         }[peer]
@@ -91,7 +91,7 @@ def main() -> None:
     arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments.add_argument("--peers", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     arguments.add_argument("--rounds", type=int, default=3, help="of our replays, of which the best counts")
-    arguments.add_argument("--prefix", type=int, default=1000, help="articles on which the slow peers are timed")
+    arguments.add_argument("--prefix", type=int, default=1000, help="articles on which the peers that embed are timed")
     options = arguments.parse_args()
     peers = Peers(options.data)
     for part in options.parts:
