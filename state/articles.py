@@ -59,7 +59,7 @@ class Analysis(Struct, frozen=True, array_like=True, gc=False):
     frequencies: bytes  # float32 for each term: its damped count, weighted by position
     rarities: bytes  # float32 for each term: -ln of the share of general news that holds it
     view_ends: tuple[int, ...]  # where each sparse view ends, counted in terms
-    embedding: bytes  # int8, of length about 127; zeros for a text without words
+    embedding: bytes  # int8, of length about 127; zeros for a text that is not English
     names: tuple[Name, ...]  # the most prominent first
     keywords: tuple[tuple[str, str], ...]  # (stem, word as written) of the most telling words outside names
     title_words: int

@@ -31,18 +31,18 @@ DIRECTIONS = (
     dict.fromkeys(range(f.FEATURES), RISING)
     | dict.fromkeys((*TIMES, f.STRANGERS, f.CORPORATE_STRANGERS, f.CROWD), FALLING)
     | dict.fromkeys(
-        (f.CORPORATE, f.COHESION, f.SIZE, f.SINGLE, f.LENGTH, f.MEMBER_LENGTH, f.BARE, f.NEAREST_BARE), FREE
+        (f.CORPORATE, f.COHESION, f.SIZE, f.SINGLE, f.LENGTH, f.MEMBER_LENGTH, f.BARE, f.NEAREST_BARE, f.FOREIGN), FREE
     )
 )
 # What means the same in every kind of news. A network on these alone cannot tell which stream it is in.
 PLAIN = (
     *(f.CENTROID + STEMS, f.CENTROID + EMBEDDING, f.NEAREST + STEMS, f.RAREST + CAPITALS, f.CENTRAL + STEMS),
-    *(f.MEAN_GAP, f.LEAST_GAP, f.AGE, f.AGE_DAYS, f.CORPORATE_STRANGERS),
+    *(f.MEAN_GAP, f.LEAST_GAP, f.AGE, f.AGE_DAYS, f.CORPORATE_STRANGERS, f.FOREIGN),
 )
 # Few, since one wrong merge makes the next likelier.
 TWIN = (
     *(f.CENTROID + STEMS, f.CENTROID + LEAD, f.CENTROID + EMBEDDING, f.EVIDENCE + STEMS, f.EXCLUSIVE + STEMS),
-    *(f.SHARED_NAMES, f.TYPICAL, f.MEAN_GAP, f.LEAST_GAP, f.LENGTH),
+    *(f.SHARED_NAMES, f.TYPICAL, f.MEAN_GAP, f.LEAST_GAP, f.LENGTH, f.FOREIGN),
 )
 
 Example = tuple[Floats, float, float]  # as in a Sample
@@ -95,7 +95,7 @@ def fit_rules(joins: list[Example], twins: list[Example]) -> Rules:
     parts = [(0.15, fit(sample, plain, units=8, steps=400, penalty=1e-4, seed=0))]
     for seed in range(2):
         for share, columns in ((0.175, DIRECTIONS), (0.25, dict.fromkeys(DIRECTIONS, FREE))):
-            parts.append((share, fit(sample, columns, units=16, steps=4000, penalty=3e-5, seed=seed)))
+            parts.append((share, fit(sample, columns, units=20, steps=5000, penalty=3e-5, seed=seed)))
     voters = [(1 / 3, fit(pairs, twin, units=6, steps=300, penalty=1e-3, seed=seed)) for seed in range(3)]
     return Rules(blend(parts), blend(voters))
 

@@ -6,6 +6,7 @@ import random
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ WIRE_ARTICLES = 8_000
 EVERYDAY = {"usa", "uk", "earn", "acq"}
 THINNED_TO = 0.3
 SHARDS = 3_500
+NEXT_LETTER = str.maketrans(ascii_letters, ascii_lowercase[1:] + "a" + ascii_uppercase[1:] + "A")
 
 
 @dataclass
@@ -48,6 +50,7 @@ def load(data: Path, name: str) -> list[Stream]:
     articles, gold, chance = _read(data, name), _gold(data, name), random.Random(name)
     whole = Stream(_analysed(articles), gold)
     streams = [whole, whole.part([arrival for arrival in whole.arrivals if chance.random() < THINNED_TO], weight=0.15)]
+    streams.append(Stream(_analysed([_respelt(article) for article in articles]), gold, weight=0.12))
     if any(article.body for article in articles):
         streams.append(Stream(_analysed([_cut(article, chance) for article in articles]), gold, weight=0.2))
         streams.append(_shattered(articles, gold, chance))
@@ -91,6 +94,11 @@ def _cut(article: Article, chance: random.Random) -> Article:
     title, body = (article.title, article.body) if article.title else article.body.partition("\n")[::2]
     words = chance.choice((0, SUMMARY_WORDS, SUMMARY_WORDS, 3 * SUMMARY_WORDS, None))
     return replace(article, title=title, body=body if words is None else " ".join(body.split()[:words]))
+
+
+def _respelt(article: Article) -> Article:
+    """With each letter turned into the next: a stand-in for a language of which analysis knows no word."""
+    return replace(article, title=article.title.translate(NEXT_LETTER), body=article.body.translate(NEXT_LETTER))
 
 
 def _shattered(articles: list[Article], gold: dict[str, str], chance: random.Random) -> Stream:

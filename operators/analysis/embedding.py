@@ -9,26 +9,37 @@ from tokenizers import Tokenizer
 
 from operators.analysis.records import CAPITAL, NUMBER, SIGN, UPPER, Array, Batch
 from operators.analysis.vocabulary import Vocabulary
+from operators.analysis.wordlists import STOP
 from operators.kernel import kernel
 from state.articles import EMBEDDING_SIZE
 
 _WORDS = 150
 _FIXED_POINT = 1024
+_RAREST_ENGLISH = 9.0
+_ENGLISH_SHARE = 0.55
 
 
 @kernel
-def _list_spellings(tokens: Array, bounds: Array, spellings: Array) -> None:
-    """For each article, twice the row of each of its first words, plus one where the word is capitalised."""
+def _list_spellings(tokens: Array, bounds: Array, words: Array, spellings: Array) -> None:
+    """For each article, twice the row of each of its first words, plus one where the word is capitalised.
+
+    An article in another language gets none: the vectors would make all such articles look alike.
+    """
     for article in range(len(spellings)):
-        count = 0
+        count, english = 0, 0.0
         for token in tokens[bounds[2 * article] : bounds[2 * article + 2]]:
             if token["written"] != SIGN:
                 # A number is cut into single digits, whose vectors say nothing of the subject.
                 if token["written"] != NUMBER:
                     spellings[article, count] = 2 * token["word"] + (token["case"] >= CAPITAL)
+                    word = words[token["word"]]
+                    if word["length"] > 3 and not word["flags"] & STOP:  # "de" and "la" are in English news too
+                        english += (word["frequency"] > 0 and word["rarity"] < _RAREST_ENGLISH) - _ENGLISH_SHARE
                 count += 1
                 if count == _WORDS:
                     break
+        for nth in range(count * (english < 0)):
+            spellings[article, nth] = 0
 
 
 @kernel
@@ -65,9 +76,9 @@ class Embedder:
         return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
     def embed(self, batch: Batch, vocabulary: Vocabulary) -> Array:
-        """A row of int8 for each article, of length about 127."""
+        """A row of int8 for each article, of length about 127, or zeros."""
         spellings = np.zeros((len(batch.bounds) // 2, _WORDS), np.int64)
-        _list_spellings(batch.tokens, batch.bounds, spellings)
+        _list_spellings(batch.tokens, batch.bounds, batch.words, spellings)
         pieces = vocabulary.pieces
         used = spellings[spellings > 0]
         new = np.fromiter(set(used[pieces[:, 0][used] == 0].tolist()), np.int64)

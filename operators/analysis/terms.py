@@ -8,7 +8,7 @@ from operators.analysis.forms import plain
 from operators.analysis.wordlists import FLAGS, STOP
 
 # Raise this with any change to the code, tables or weights that changes an article's analysis.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 VIEW_SHIFT = 30
 TERM_MASK = (1 << VIEW_SHIFT) - 1
 

@@ -37,9 +37,10 @@ EVIDENCE, RAREST, EXCLUSIVE, CENTRAL = range(2 * CHANNELS, 2 * CHANNELS + 4 * SP
     MEMBER_LENGTH,
     BARE,
     NEAREST_BARE,
+    FOREIGN,  # the share of the pairs that cannot be compared by embedding
     CROWD,  # of like reports outside the story
     FEATURES,
-) = range(CENTRAL + SPARSE_VIEWS, CENTRAL + SPARSE_VIEWS + 22)
+) = range(CENTRAL + SPARSE_VIEWS, CENTRAL + SPARSE_VIEWS + 23)
 # A row goes on with what the keeper needs: a rule's answer, the likest member, the mean cosines, and those to it.
 PROBABILITY, LIKEST, MEAN = range(FEATURES, FEATURES + 3)
 COSINES = MEAN + CHANNELS
@@ -111,6 +112,7 @@ def _describe(
         gap, age = min(gap, abs(since)), max(age, since)
         row[MEAN_GAP] += share * np.log1p(abs(since) / HOUR)
         row[FRESH] = max(row[FRESH], cosines[STEMS] / (1 + abs(since) / DAY))
+        row[FOREIGN] += share * (min(report["embedding_length"], member["embedding_length"]) == 1)
         row[MEMBER_LENGTH] += share * member["length"]
     for channel in range(CHANNELS):
         mean = row[MEAN + channel]

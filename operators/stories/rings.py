@@ -21,7 +21,7 @@ REPORT = np.dtype(
         ("moment", np.float64),
         ("bounds", np.int64, SPARSE_VIEWS + 1),  # where its views start and end in the ring of terms
         ("length", np.float32),  # the logarithm of its words
-        ("embedding_length", np.float32),
+        ("embedding_length", np.float32),  # 1 if it has none
         ("cohesion", np.float32, CHANNELS),  # its mean cosines to the story when it joined
         ("names", np.uint32, COMPARED_NAMES),  # hashed, the subject first; 0 after the last
         ("joined", np.bool_),
