@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from operators.stories.features import PROBABILITY, WIDTH, join_features, twin_features
+from operators.stories.features import MEAN, PROBABILITY, WIDTH, join_features, twin_features
 from operators.stories.rings import CHANNELS, Floats
 from operators.stories.rules import Rules
 from operators.window import Window
+from state.articles import STEMS
 from state.records import Story, Trace
 
 SAMPLED_MEMBERS = 16
 TWIN_SAMPLES = 4, 10  # of the smaller story, and of the larger
+LEAST_TWIN_COSINE = 0.035  # or a large story that has lost its cohesion would take in any other
 
 
 class Candidate(NamedTuple):
@@ -62,7 +64,7 @@ class Matcher:
     def twin_probability(self, one: Story, other: Story) -> float:
         rows = self.twin_features(one, other)
         self.rules.twin.judge(rows)
-        return float(rows[0, PROBABILITY])
+        return float(rows[0, PROBABILITY]) if rows[0, MEAN + STEMS] >= LEAST_TWIN_COSINE else 0.0
 
     def twin_features(self, one: Story, other: Story) -> Floats:
         pair = sorted((one, other), key=lambda story: len(story.reports))

@@ -152,3 +152,16 @@ def test_the_decoder_finds_the_best_of_all_paths(seed):
         return scores[range(5), path].sum() + model.transitions[[0, *path], [*path, 0]].sum()
 
     assert worth(model.decode(scores, np.array([5]))) == max(map(worth, itertools.product(range(3), repeat=5)))
+
+
+@pytest.mark.parametrize(
+    ("title", "is_english"),
+    [
+        ("Drei Verletzte bei Unfall auf der Autobahn", False),
+        ("Tres heridos en un accidente en la autopista", False),
+        ("Парламент принял бюджет на следующий год", False),
+        ("Three hurt in crash on the Autobahn near Gelsenkirchen", True),
+    ],
+)
+def test_only_english_gets_an_embedding_for_other_languages_would_all_look_alike(analyser, title, is_english):
+    assert any(analyser.analyse(Article(title=title)).embedding) == is_english
