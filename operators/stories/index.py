@@ -73,7 +73,7 @@ class StoryIndex:
     def near(self, position: int) -> tuple[list[list[int]], tuple[int, ...]]:
         """The stories that the staged report might join, as `find_stories` gives them, and its kin."""
         stories, kin = find_stories(
-            self.reports, self._postings, self._latest_posting, position, self.start, self._found, self._kin
+            self.reports, self._postings, self._latest_posting, self._sums, position, self.start, self._found, self._kin
         )
         return self._found[:stories].tolist(), tuple(self._kin[:kin].tolist()) if kin else ()
 
@@ -96,6 +96,7 @@ class StoryIndex:
         self.reports = regrown(self.reports, self.start, self._end, size)
         self._postings = regrown(self._postings, *(at * POSTED_TERMS for at in (self.start, self._end, size)))
         self._stories = self.reports["story"]
+        self._sums = np.zeros(len(self.reports), np.int64)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -10,7 +10,7 @@ from state.articles import LEAD, STEMS
 
 SCANNED_POSTINGS = 40  # for a report's strongest term, and two fewer for each after it
 LEAST_SCANNED = 8
-SLOTS = 4096  # over twice the reports that those caps let us meet
+MOST_MET = POSTED_TERMS * SCANNED_POSTINGS
 NEIGHBOURS = 24
 CANDIDATES = 6
 LEAST_PROMISE = 0.04
@@ -65,10 +65,9 @@ def void_postings(postings: Ring, position: int) -> None:
 
 
 @helper
-def _scan(postings: Ring, latest: Positions, position: int, start: int, met: Positions, sums: Floats) -> int:
-    """List the latest reports that share a posted term with this one, and their products. Returns how many."""
-    ring, count, walking = len(postings) - 1, 0, 0
-    slot_of = np.zeros(SLOTS, np.int16)
+def _scan(postings: Ring, latest: Positions, position: int, start: int, met: Positions, sums: Positions) -> int:
+    """List the latest reports that share a posted term with this one, add up their products, and count them."""
+    ring, count, walking, first = len(postings) - 1, 0, 0, start * POSTED_TERMS
     # For each chain that is still walked: its term, that term's weight, its next posting, how many are yet to find.
     chains = np.empty((POSTED_TERMS, 4), np.int64)
     for i in range(POSTED_TERMS):
@@ -76,46 +75,43 @@ def _scan(postings: Ring, latest: Positions, position: int, start: int, met: Pos
         chains[walking, 0], chains[walking, 1] = own["term"], own["weight"]
         chains[walking, 2] = latest[own["term"] & (BUCKETS - 1)]
         chains[walking, 3] = max(SCANNED_POSTINGS - 2 * i, LEAST_SCANNED)
-        walking += (own["weight"] > 0) & (chains[walking, 2] >= start * POSTED_TERMS)
-    others, products, found = np.empty(SLOTS // 2, np.int64), np.empty(SLOTS // 2, np.int64), 0
-    while walking:  # all chains in step and without a branch, so that their scattered postings are fetched at once
-        chain, walking = walking, 0
-        for i in range(chain):
+        walking += (own["weight"] > 0) & (chains[walking, 2] >= first)
+    fetched = np.empty((POSTED_TERMS, 2), np.int64)
+    while walking:
+        for i in range(walking):  # all chains in step, so that the processor waits for their postings at once
+            posting = postings[chains[i, 2] & ring]
+            fetched[i, 0], fetched[i, 1] = posting["weight"] * (posting["term"] == chains[i, 0]), posting["back"]
+        walked, walking = walking, 0
+        for i in range(walked):
             term, weight, place, wanted = chains[i, 0], chains[i, 1], chains[i, 2], chains[i, 3]
-            posting = postings[place & ring]
-            is_match = (posting["term"] == term) & (posting["weight"] > 0)
-            others[found], products[found] = place // POSTED_TERMS, weight * posting["weight"]
-            found += is_match
-            place, wanted = place - posting["back"], wanted - is_match
+            other, is_match = place // POSTED_TERMS, fetched[i, 0] > 0
+            met[count] = other
+            count += is_match & (sums[other & (len(sums) - 1)] == 0)
+            sums[other & (len(sums) - 1)] += weight * fetched[i, 0]
+            place, wanted = place - fetched[i, 1], wanted - is_match
             chains[walking, 0], chains[walking, 1], chains[walking, 2], chains[walking, 3] = term, weight, place, wanted
-            walking += (wanted > 0) & (place >= start * POSTED_TERMS)
-    for i in range(found):
-        slot = others[i] & (SLOTS - 1)
-        while slot_of[slot] and met[slot_of[slot] - 1] != others[i]:
-            slot = (slot + 1) & (SLOTS - 1)
-        if not slot_of[slot]:
-            met[count], sums[count] = others[i], 0.0
-            count += 1
-            slot_of[slot] = count
-        sums[slot_of[slot] - 1] += products[i] / UNIT**2
+            walking += (wanted > 0) & (place >= first)
     return count
 
 
 @kernel
 def find_stories(
-    reports: Ring, postings: Ring, latest: Positions, position: int, start: int, found: Positions, kin: Positions
-) -> tuple[int, int]:
+    reports: Ring, postings: Ring, latest: Positions, sums: Positions,
+    position: int, start: int, found: Positions, kin: Positions,
+) -> tuple[int, int]:  # fmt: skip
     """Fill `found` with the most promising stories, and `kin` with reports much like this one; return both counts.
 
     For each story: its number, its best neighbour, and how crowded the neighbourhood is outside it.
+    `sums` has a zero for each report, before and after.
     """
     rows = len(reports) - 1
-    met, sums = np.empty(SLOTS // 2, np.int64), np.empty(SLOTS // 2)
+    met = np.empty(MOST_MET, np.int64)
     neighbours, scores, kept = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS), 0
     for i in range(_scan(postings, latest, position, start, met, sums)):
-        if kept < NEIGHBOURS or sums[i] >= scores[NEIGHBOURS - 1]:
+        score, sums[met[i] & rows] = sums[met[i] & rows] / UNIT**2, 0
+        if kept < NEIGHBOURS or score >= scores[NEIGHBOURS - 1]:
             days = abs(reports[met[i] & rows]["moment"] - reports[position & rows]["moment"]) / DAY
-            kept = keep_best(neighbours, scores, kept, met[i], sums[i] * (0.6 + 0.4 / (1 + days / 2)))
+            kept = keep_best(neighbours, scores, kept, met[i], score * (0.6 + 0.4 / (1 + days / 2)))
     stories, crowd, related = np.empty(NEIGHBOURS, np.int64), 0.0, 0
     for i in range(kept):
         stories[i] = reports[neighbours[i] & rows]["story"]
