@@ -10,6 +10,7 @@ from typing import Any
 
 from rocksdict import (
     AccessType,
+    BlockBasedIndexType,
     BlockBasedOptions,
     BottommostLevelCompaction,
     Cache,
@@ -28,7 +29,7 @@ Write = tuple[bytes, bytes]  # a key and its value, which is empty to delete it
 # So the number of the last synced write is kept in a file beside it.
 WITNESS = "COMMITTED"
 RELEASE_SECONDS = 10.0  # for a query that still reads a file that has been replaced
-CACHE_BYTES = 32 << 20
+CACHE_BYTES = 64 << 20
 
 
 class Database:
@@ -192,5 +193,10 @@ def _options() -> Options:
     blocks = BlockBasedOptions()
     blocks.set_bloom_filter(10, False)  # most look-ups of a digest find nothing
     blocks.set_block_cache(Cache(CACHE_BYTES))
+    # Otherwise every file's index and filter stay in memory, which would then grow with the store.
+    blocks.set_index_type(BlockBasedIndexType.two_level_index_search())
+    blocks.set_partition_filters(True)
+    blocks.set_cache_index_and_filter_blocks(True)
+    blocks.set_pin_top_level_index_and_filter(True)
     options.set_block_based_table_factory(blocks)
     return options
