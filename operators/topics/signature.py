@@ -23,6 +23,8 @@ CAPITALS_WEIGHT = 0.5  # of capitalised words, which stand beside the resolved n
 # A subject that fills the stream spreads its own terms over every story, so rarity in general news counts most.
 SPREAD_SHARE = 0.1
 NAME_RARITY = 2.0, 6.0  # the least and the most
+NEWCOMER = 5  # in so few reports a name gains nothing by its mentions, or it would draw them out of their topic
+RANK_POWER = 0.6
 HOME_PROMINENCE = 1.2  # a first name that is mentioned once has 1
 FOCUS = 0.3
 
@@ -108,7 +110,8 @@ def _gist(
     for i in range(named):
         name, holders, mentions, is_home = names[4 * i], names[4 * i + 1], names[4 * i + 2], names[4 * i + 3]
         rarity = min(max(np.log((reports + 200) / (holders + 2)), NAME_RARITY[0]), NAME_RARITY[1])
-        prominence = max((1 + np.log(mentions)) / (i + 1), HOME_PROMINENCE * is_home)
+        stress = 1 + np.log(mentions) * (holders > NEWCOMER)
+        prominence = max(stress / (i + 1) ** RANK_POWER, HOME_PROMINENCE * is_home)
         terms[count + i], weights[count + i] = RESOLVED << VIEW_SHIFT | name & TERM_MASK, UNIT * rarity * prominence
         square += float(weights[count + i]) ** 2
     for i in range(count, count + named):
