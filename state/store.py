@@ -54,7 +54,7 @@ class Store:
         self.entries = self._table(b"e", Entry)
         self.traces = self._table(b"v", Trace, cached=20_000)  # by position
         self.stories = self._table(b"s", Story)
-        self.topics = self._table(b"t", Topic, cached=10_000)
+        self.topics = self._table(b"t", Topic, cached=7_000)
         self.alerts = self._table(b"n", Alert, cached=1_000)
         # These three are keyed by a 128-bit digest.
         self.seen = self._table(b"d", int, cached=0)  # an exact input -> its entry

@@ -8,6 +8,7 @@ from state.errors import StoreError, TopicwireError
 from state.inputs import Input
 from state.store import Store
 from stream import catalogue
+from stream.processes import return_free_memory
 from stream.workers import analyse
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Alongside = Callable[[Store], object] | None
 Part = tuple[Iterable[Input], Alongside]
+TIDY_EVERY = 10_000  # articles
 
 
 class CommitError(StoreError):
@@ -51,6 +53,7 @@ class Loop:
     def steps(self, parts: Sequence[Part]) -> list[range]:
         """Several steps under one commit."""
         store, raised, tracked = self.store, [], False
+        entries = store.head.entries
         try:
             for inputs, alongside in parts:
                 before = store.head.alerts
@@ -74,4 +77,6 @@ class Loop:
                 self._desk = None
             store.load()
             raise
+        if store.head.entries // TIDY_EVERY > entries // TIDY_EVERY:
+            return_free_memory()
         return raised

@@ -1,5 +1,6 @@
-"""Other processes of ours, and the messages that pass between them."""
+"""Our processes: their memory, their children, and the messages that pass between them."""
 
+import ctypes
 import gc
 import os
 import socket
@@ -12,6 +13,12 @@ from contextlib import contextmanager
 def collect_seldom() -> None:
     """Records hold no cycles, so frequent collections find nothing."""
     gc.set_threshold(300_000, 20, 100)
+
+
+def return_free_memory() -> None:
+    """glibc keeps the gaps that large batches leave among lasting records, and they come to hundreds of megabytes."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def usable_cores() -> int:

@@ -15,7 +15,7 @@ from operators.kernel import kernel
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
-CACHED_WORDS = 1 << 19
+CACHED_WORDS = 1 << 18
 RARITY_STEP = 1 / 16
 
 

@@ -12,7 +12,7 @@ from operators.analysis.records import Array
 from operators.kernel import kernel
 from operators.storygraph.terms import ALWAYS_BETWEEN, ONLY_INSIDE, terms_of_each
 
-CACHED_WORDS = 1 << 19
+CACHED_WORDS = 1 << 18
 _STRIDE = 12
 _BETWEEN, _INSIDE, _PART = range(3)
 _KINDS = np.full(256, _PART, np.uint8)
