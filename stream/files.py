@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 
-from operators.admission.identity import digest
 from state.articles import Article
 from state.store import Store
 from stream.archives.files import read_archives
@@ -14,7 +13,7 @@ from stream.archives.layout import Layout
 from stream.archives.ordering import OrderedArchive, in_time_order
 from stream.engine import BATCH_ARTICLES, Engine
 from stream.logs import brief
-from stream.replay import batches
+from stream.replay import batches, is_unseen
 
 LOGGED_REJECTS = 5  # for each file
 log = logging.getLogger(__name__)
@@ -40,4 +39,4 @@ async def add_archive(engine: Engine, archive: OrderedArchive, name: str) -> Non
 
 
 def _unseen(articles: list[Article], store: Store) -> list[Article]:
-    return [article for article in articles if store.seen.find(digest(article)) is None]
+    return [article for article in articles if is_unseen(store, article)]

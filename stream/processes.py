@@ -1,6 +1,5 @@
 """Our processes: their memory, their children, and the messages that pass between them."""
 
-import ctypes
 import gc
 import os
 import socket
@@ -17,6 +16,8 @@ def collect_seldom() -> None:
 
 def return_free_memory() -> None:
     """glibc keeps the gaps that large batches leave among lasting records, and they come to hundreds of megabytes."""
+    import ctypes  # every command loads this module, and few get here
+
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 

@@ -72,7 +72,7 @@ def replay(
         def unseen() -> Iterator[list[Article]]:
             for batch in batches(archive.articles(), batch_size):
                 sizes.append(len(batch))
-                yield [article for article in batch if not entries or store.seen.find(digest(article)) is None]
+                yield [article for article in batch if not entries or is_unseen(store, article)]
 
         @cache
         def get_ready() -> None:
@@ -94,13 +94,17 @@ def replay(
     return progress
 
 
+def is_unseen(store: Store, article: Article) -> bool:
+    return store.seen.find(digest(article)) is None
+
+
 def refusing_the_future(store: Store, items: Iterable[Item]) -> Iterator[Item]:
     """Two such dates would take the clock with them, and a retention would then remove all that is of today."""
     head = store.head
     tomorrow = time.time() + DAY if head.upkeep.retention.days else math.inf
     early = ["one that came before"] if head.clock.doubted and head.clock.doubted[0] > tomorrow else []
     for item in items:
-        if isinstance(item, Article) and (item.published or 0) > tomorrow and store.seen.find(digest(item)) is None:
+        if isinstance(item, Article) and (item.published or 0) > tomorrow and is_unseen(store, item):
             early.append(repr(item.title[:60] if item.id is None else item.id))
             if len(early) > 1:
                 raise TopicwireError(
